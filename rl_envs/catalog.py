@@ -1,0 +1,42 @@
+"""The table of problems. Registration, the docs and the contract tests all read it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+
+class Entry(NamedTuple):
+    """One registered id. `entry_point` is relative to `rl_envs.problems`."""
+
+    id: str
+    place: str
+    title: str
+    entry_point: str
+    kwargs: Mapping[str, Any] = {}
+
+
+# fmt: off
+_ENTRIES = (
+    Entry("CarRental-v0", "Example 4.2", "Jack's car rental", "car_rental:CarRental"),
+    Entry("CarRentalModified-v0", "Exercise 4.7", "Car rental with a free move and parking fees",
+          "car_rental:CarRental", {"free_moves": 1, "parking_fee": 4.0}),
+    Entry("WindyGrid-v0", "Example 6.5", "Windy gridworld", "windy_grid:WindyGrid"),
+    Entry("WindyGridKings-v0", "Exercise 6.9", "Windy gridworld with king's moves",
+          "windy_grid:WindyGrid", {"n_actions": 8}),
+    Entry("WindyGridKingsStay-v0", "Exercise 6.9", "Windy gridworld with king's moves and stay",
+          "windy_grid:WindyGrid", {"n_actions": 9}),
+    Entry("WindyGridKingsStochastic-v0", "Exercise 6.10", "Windy gridworld with stochastic wind",
+          "windy_grid:WindyGrid", {"n_actions": 8, "gusts": (-1, 0, 1)}),
+    Entry("BookCliffWalking-v0", "Example 6.6", "Cliff walking", "cliff:CliffWalking"),
+    Entry("BookMountainCar-v0", "Example 10.1", "Mountain car", "mountain_car:MountainCar"),
+)
+# fmt: on
+
+CATALOG: Mapping[str, Entry] = {entry.id: entry for entry in _ENTRIES}
+
+
+def register_all() -> None:
+    """Register every id. A problem's module is imported only when it is made."""
+    for entry in CATALOG.values():
+        gym.register(entry.id, f"rl_envs.problems.{entry.entry_point}", kwargs=dict(entry.kwargs))

@@ -1,0 +1,204 @@
+"""The base of every environment: Gymnasium's API around a problem's rules."""
+
+from collections.abc import Sequence
+from operator import index
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+from numpy.typing import NDArray
+
+from rl_envs.core import checks, trail
+from rl_envs.core.rules import Rules
+
+if TYPE_CHECKING:
+    from rl_envs.core.compiled import CompiledStep
+    from rl_envs.render.viewer import Viewer
+
+RESETS, STEPS = range(2)
+
+
+class BookEnv(gym.Env[Any, Any]):
+    """A problem of the book. A subclass checks its arguments and hands over its rules.
+
+    Attributes:
+        gamma: The book's discount, or None on an average-reward task.
+        continuing: True if episodes never terminate.
+        action_names: A readable name per action.
+    """
+
+    metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
+    scene: ClassVar[str]  # "module:Class" under rl_envs.render
+
+    def __init__(
+        self,
+        rules: Rules,
+        state: NDArray[Any],
+        observation_space: Box | Discrete,
+        action_names: Sequence[str],
+        *,
+        gamma: float | None,
+        continuing: bool = False,
+        legal: NDArray[np.bool_] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        """`state` is the vector that the rules work on; `legal` has a mask per observation."""
+        modes = self.metadata["render_modes"]
+        if render_mode is not None and render_mode not in modes:
+            raise ValueError(f"render_mode must be None or one of {modes}, not {render_mode!r}")
+        self.render_mode = render_mode
+        self.gamma = None if gamma is None else checks.number("gamma", gamma, 0, 1)
+        self.continuing = continuing
+        self.action_names = tuple(action_names)
+        self.observation_space = observation_space
+        self.action_space = Discrete(len(action_names))
+        self.rules = rules
+        self._spaces = (self.observation_space, self.action_space)
+        self._masks = None if legal is None or legal.all() else legal.astype(np.int8)
+        self._state_array = state
+        self._clock_array = np.zeros(2, np.int64)
+        self._ring = trail.new_ring(len(state), wanted=render_mode is not None)
+        self._n_open_actions = 0  # none before the first reset
+        self._bind()
+
+    def _bind(self) -> None:
+        """Make the attributes that cannot be pickled: views of our arrays, and caches."""
+        self._python_rules = _with_memoryviews(self.rules)
+        self._state: Any = self._state_array.data
+        self._clock: Any = self._clock_array.data
+        shape = self._spaces[0].shape
+        self._box_observation = self._state_array[: shape[0]] if shape else None
+        self._compiled: CompiledStep | None = None
+        self._viewer: Viewer | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        bound = ("_python_rules", "_state", "_clock", "_box_observation", "_compiled", "_viewer")
+        return {name: value for name, value in vars(self).items() if name not in bound}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._bind()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode; `options={"state": s}` starts it in `s`."""
+        start = self._state_vector(options["state"]) if options and "state" in options else None
+        super().reset(seed=None if seed is None else checks.integer("seed", seed, 0))
+        self._python_rules.reset(self._state, self.np_random)
+        if start is not None:
+            self._state_array[: len(start)] = start
+        # After a seed, nothing depends on what came before, not even the count.
+        self._clock[RESETS] = self._clock[RESETS] + 1 if seed is None else 1
+        self._clock[STEPS] = 0
+        self._n_open_actions = len(self.action_names)
+        if self.render_mode is not None:
+            self._show(0, 0.0)
+        return self._observe()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        try:
+            choice = index(action)
+        except TypeError:
+            raise self._refusal(action) from None
+        if not 0 <= choice < self._n_open_actions:
+            raise self._refusal(action)
+        reward, terminated = self._python_rules.step(self._state, choice, self._np_random)
+        self._clock[STEPS] += 1
+        if self.render_mode is not None:
+            self._show(choice, reward)
+        observation, info = self._observe()
+        return observation, reward, terminated, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal now."""
+        if self._masks is None:
+            return np.ones(len(self.action_names), bool)
+        return self._masks[int(self._state[0])].astype(bool)
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            gym.logger.warn("Nothing to render: pass render_mode= when making the environment.")
+            return None
+        if not self._n_open_actions:
+            raise gym.error.ResetNeeded("Call reset() before render().")
+        if self._viewer is None:
+            from rl_envs.render.viewer import Viewer
+
+            self._viewer = Viewer(self)
+        self._make_ring()
+        return self._viewer.render(trail.read(self._ring, self._clock[STEPS]))
+
+    def close(self) -> None:
+        if self._viewer is not None:
+            self._viewer.close()
+            self._viewer = None
+
+    def bookmark(self) -> list[float]:
+        """Numbers that change with every step and reset, so an agent can tell that we moved."""
+        return [*self._clock, *self._state]
+
+    def compiled_step(self) -> "CompiledStep | None":
+        """`reset` and `step` as C functions, or None where using them would skip something."""
+        if (
+            not self._n_open_actions
+            or self.render_mode == "human"
+            or self.observation_space is not self._spaces[0]
+            or self.action_space is not self._spaces[1]
+            or getattr(self.step, "__func__", None) is not _STEP
+            or getattr(self.reset, "__func__", None) is not _RESET
+        ):
+            return None
+        if self._compiled is None:
+            from rl_envs.core.compiled import CompiledStep
+
+            size = 1 if self._box_observation is None else len(self._box_observation)
+            self._compiled = CompiledStep(
+                self.rules, self._state_array, size, self._masks, self._clock_array, self._ring
+            )
+        self._compiled.draw_from(self.np_random)
+        return self._compiled
+
+    def _state_vector(self, state: Any) -> Sequence[float]:
+        """Check a state that the user chose, and return the leading entries of its vector."""
+        space = self._spaces[0]
+        assert isinstance(space, Box), "a problem with Discrete observations overrides this"
+        vector = checks.each(checks.number, "state", state, space.shape[0])
+        if not space.contains(np.array(vector)):
+            raise ValueError(f"state {vector} is outside {space}")
+        return vector
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        if self._box_observation is not None:
+            return self._box_observation.copy(), {}
+        observation = self._state[0]
+        if self._masks is None:
+            return observation, {}
+        return observation, {"action_mask": self._masks[observation].copy()}
+
+    def _refusal(self, action: Any) -> Exception:
+        if not self._n_open_actions:
+            return gym.error.ResetNeeded("Call reset() before step().")
+        return ValueError(f"action {action!r} is outside the action space {self.action_space}")
+
+    def _show(self, action: int, reward: float) -> None:
+        self._make_ring()
+        trail.record(self._ring, self._clock[STEPS], action, reward, self._state)
+        if self.render_mode == "human":
+            self.render()
+
+    def _make_ring(self) -> None:
+        """Start a trail here if `render_mode` was set after the constructor."""
+        if not len(self._ring):
+            self._ring = trail.new_ring(len(self._state), wanted=True)
+            for steps in range(trail.TRAIL_LENGTH):
+                trail.record(self._ring, steps, 0, 0.0, self._state)
+            self._compiled = None
+
+
+_STEP, _RESET = BookEnv.step, BookEnv.reset
+
+
+def _with_memoryviews(rules: Any) -> Any:
+    return rules._make(part.data if isinstance(part, np.ndarray) else part for part in rules)

@@ -1,0 +1,181 @@
+"""The base of finite problems: an environment that follows a `FiniteModel`."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from numpy.typing import ArrayLike, NDArray
+
+from rl_envs.core import building, checks
+from rl_envs.core.env import BookEnv
+from rl_envs.core.model import FiniteModel, ToyText
+from rl_envs.core.rules import Buffer, Rules, cumulative_rows, draw
+from rl_envs.core.states import States
+
+# The leading entries of a finite problem's state vector.
+OBSERVATION, INDEX = range(2)
+
+
+class ModelRules(NamedTuple):
+    """Rules that sample a model's listed outcomes."""
+
+    n_actions: int
+    firsts: Buffer  # per state and action, flat: its outcomes are firsts[pair]:ends[pair]
+    ends: Buffer
+    pair_rewards: Buffer
+    cumulative: Buffer
+    next_states: Buffer
+    rewards: Buffer
+    reward_stds: Buffer
+    terminal: Buffer
+    observations: Buffer
+    start_states: Buffer
+    start_cumulative: Buffer
+
+    def reset(self, state: Buffer, rng: np.random.Generator) -> None:
+        start = self.start_states[draw(self.start_cumulative, 0, len(self.start_states), rng)]
+        state[OBSERVATION], state[INDEX] = self.observations[start], start
+
+    def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
+        pair = state[INDEX] * self.n_actions + action
+        outcome = self.firsts[pair]
+        if self.cumulative[outcome] < 1.0:
+            outcome = draw(self.cumulative, outcome, self.ends[pair], rng)
+        reward = self.pair_rewards[pair] + self.rewards[outcome]
+        if len(self.reward_stds) and self.reward_stds[outcome]:
+            reward += self.reward_stds[outcome] * rng.standard_normal()
+        landing = self.next_states[outcome]
+        state[OBSERVATION], state[INDEX] = self.observations[landing], landing
+        return reward, self.terminal[landing]
+
+
+class FiniteEnv(BookEnv):
+    """A problem with finitely many states, and its exact model.
+
+    Attributes:
+        model: The `FiniteModel`.
+        states: A readable label per state; `states.index(label)` is the way back.
+    """
+
+    scene = "states:StatesScene"
+    state_size = 2
+
+    def __init__(
+        self,
+        model: FiniteModel,
+        states: States | None = None,
+        action_names: Sequence[str] | None = None,
+        *,
+        gamma: float | None,
+        reward_shift: float = 0.0,
+        render_mode: str | None = None,
+    ) -> None:
+        self.model = model.shifted(checks.number("reward_shift", reward_shift))
+        self.states = States(range(model.n_states)) if states is None else states
+        if action_names is None:
+            action_names = [str(action) for action in range(model.n_actions)]
+        if (len(self.states), len(action_names)) != model.rows.shape:
+            raise ValueError(
+                f"{len(self.states)} state labels and {len(action_names)} action names "
+                f"do not fit a {model!r}"
+            )
+        legal = np.zeros((model.observations.max() + 1, model.n_actions), bool)
+        legal[model.observations] = model.legal
+        super().__init__(
+            self._make_rules(),
+            np.zeros(self.state_size, np.int64),
+            Discrete(len(legal)),
+            action_names,
+            gamma=gamma,
+            continuing=not model.terminal.any(),
+            legal=legal,
+            render_mode=render_mode,
+        )
+
+    @staticmethod
+    def from_arrays(
+        transitions: Any,
+        rewards: ArrayLike,
+        gamma: float | None,
+        *,
+        initial: ArrayLike | None = None,
+        terminal: ArrayLike | None = None,
+        legal: ArrayLike | None = None,
+        states: Iterable[Hashable] | None = None,
+        action_names: Sequence[str] | None = None,
+        **options: Any,
+    ) -> "FiniteEnv":
+        """Make an environment of your own MDP.
+
+        Args:
+            transitions: A (states, states) matrix per action, dense or sparse.
+            rewards: The reward for each state and action, as (states, actions).
+            gamma: The discount, or None for an average-reward task.
+            initial: The probability of starting in each state. By default all that are not
+                terminal are equally likely.
+            terminal: A boolean per state. By default, those that every action keeps in place at
+                reward 0.
+            legal: A boolean (states, actions) array. By default every action is legal.
+            states: A label per state.
+            action_names: A name per action.
+            **options: `reward_shift` and `render_mode`.
+        """
+        model = building.from_matrices(
+            transitions, rewards, initial=initial, terminal=terminal, legal=legal
+        )
+        labels = None if states is None else States(states)
+        return FiniteEnv(model, labels, action_names, gamma=gamma, **options)
+
+    @cached_property
+    def P(self) -> ToyText:  # noqa: N802
+        """The model in the form of Gymnasium's toy-text environments. Editing it has no effect."""
+        return self.model.to_toy_text()
+
+    @property
+    def initial_state_distrib(self) -> NDArray[np.float64]:
+        return self.model.initial
+
+    @property
+    def s(self) -> int:
+        """The current state, under its toy-text name."""
+        return self._state[INDEX]
+
+    @s.setter
+    def s(self, state: Any) -> None:
+        self._state_array[:2] = self._state_vector(state)
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = super().__getstate__()
+        attributes.pop("P", None)
+        return attributes
+
+    def _make_rules(self) -> Rules:
+        model = self.model
+        start_states = np.flatnonzero(model.initial)
+        return ModelRules(
+            model.n_actions,
+            model.starts[model.rows].ravel(),
+            model.starts[model.rows + 1].ravel(),
+            model.pair_rewards.ravel(),
+            cumulative_rows(model.probabilities, model.starts),
+            model.next_states,
+            model.outcome_rewards,
+            model.reward_stds,
+            model.terminal,
+            model.observations,
+            start_states,
+            cumulative_rows(model.initial[start_states], np.array([0, len(start_states)])),
+        )
+
+    def _state_vector(self, state: Any) -> Sequence[float]:
+        """A whole number is a state's index; anything else is its label."""
+        if isinstance(state, np.ndarray):
+            state = state.tolist()
+        if isinstance(state, Integral):
+            index = checks.integer("state", state, 0, len(self.states) - 1)
+        else:
+            index = self.states.index(tuple(state) if isinstance(state, list) else state)
+        return self.model.observations[index], index

@@ -1,0 +1,50 @@
+"""What a problem's rules look like, and the sampling that they share.
+
+Rules are a NamedTuple of numbers and arrays with two methods. They run as plain Python under
+`env.step` and, unchanged, compiled by Numba under an agent's `learn`. So that both give the same
+bits, they index arrays one element at a time, use `math` and not NumPy, and write `x * x`, never
+`x**2`. They may call plain functions that keep to the same.
+"""
+
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+# An array when compiled; a memoryview in Python, where indexing it gives plain numbers fast.
+Buffer: TypeAlias = Any
+
+
+class Rules(Protocol):
+    """A problem's dynamics over a state vector, whose leading entries are the observation."""
+
+    def reset(self, state: Buffer, rng: np.random.Generator) -> None:
+        """Write an episode's first state."""
+
+    def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
+        """Move the state on. Return the reward, and whether the episode has terminated."""
+
+
+def cumulative_rows(probabilities: NDArray[np.float64], starts: NDArray[Any]) -> NDArray[Any]:
+    """Running sums within each row `starts[i]:starts[i + 1]`. Every row ends at exactly 1."""
+    sums = np.empty(len(probabilities))
+    lengths = np.diff(starts)
+    for length in np.flatnonzero(np.bincount(lengths)):
+        entries = starts[:-1][lengths == length, None] + np.arange(length)
+        running = probabilities[entries].cumsum(axis=1)
+        sums[entries] = running / running[:, -1:]
+    return sums
+
+
+def draw(cumulative: Buffer, first: int, end: int, rng: np.random.Generator) -> int:
+    """Sample an index in `first:end` from a row of running sums, by bisection."""
+    last = end - 1
+    if first < last:
+        chance = rng.random()
+        while first < last:
+            middle = (first + last) >> 1
+            if chance < cumulative[middle]:
+                last = middle
+            else:
+                first = middle + 1
+    return first
