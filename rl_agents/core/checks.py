@@ -1,0 +1,26 @@
+"""Checks of arguments. Each returns the value in its plain Python type."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+MAX_COUNT = 2**62
+
+
+def count(name: str, value: Any, low: int = 0, high: int = MAX_COUNT) -> int:
+    """A whole number. Floats such as 1e6 are welcome, as in Stable-Baselines3."""
+    if not isinstance(value, Integral) and not number(name, value).is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    number(name, value, low, high)
+    return int(value)
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not (low <= value <= high and abs(value) < 1e308):  # type: ignore[operator]
+        bounds = f"between {low} and {high}" if math.isfinite(high - low) else "finite"
+        if math.isfinite(low) and math.isinf(high):
+            bounds = f"finite and at least {low}"
+        raise ValueError(f"{name} must be {bounds}, not {value!r}")
+    return float(value)

@@ -1,0 +1,54 @@
+"""What agents and solvers ask of a Gymnasium environment, beyond `reset` and `step`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
+
+from rl_agents.core import checks
+
+Env = gym.Env[Any, Any]
+
+# What `gym.make` adds by default. None of them changes an observation or a reward.
+MAKE_WRAPPERS = (PassiveEnvChecker, OrderEnforcing, TimeLimit)
+
+
+def as_env(env: Env | str) -> Env:
+    """Make the env of an id, and refuse what is not a single Gymnasium env."""
+    if isinstance(env, str):
+        return gym.make(env)
+    if hasattr(env, "num_envs"):
+        raise TypeError(f"{type(env).__name__} is a vector env: pass a single one, from gym.make")
+    if not isinstance(env, gym.Env):
+        raise TypeError(f"env must be a Gymnasium env or its id, not {type(env).__name__}")
+    return env
+
+
+def wrappers(env: Env) -> Iterator[gym.Wrapper[Any, Any, Any, Any]]:
+    """The wrappers around an env, outermost first."""
+    while isinstance(env, gym.Wrapper):
+        yield env
+        env = env.env
+
+
+def is_patched(layer: Env) -> bool:
+    """Whether `step` or `reset` has been replaced on this very object."""
+    return "step" in vars(layer) or "reset" in vars(layer)
+
+
+def never_ends(env: Env) -> bool:
+    """Whether the env says that it is a continuing task, and has no time limit."""
+    limited = any(isinstance(layer, TimeLimit) for layer in wrappers(env))
+    return bool(getattr(env.unwrapped, "continuing", False)) and not limited
+
+
+def discount(env: Env, gamma: float | None, default: float | None = None) -> float:
+    """`gamma` if given, else the env's own, else `default`. Failing all three, ask."""
+    if gamma is None:
+        gamma = getattr(env.unwrapped, "gamma", default)
+    if gamma is None:
+        average = hasattr(env.unwrapped, "gamma")
+        reason = "is an average-reward task" if average else "does not state a discount"
+        raise ValueError(f"{env.unwrapped} {reason}: pass gamma=")
+    return checks.number("gamma", gamma, 0, 1)
