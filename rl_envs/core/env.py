@@ -128,7 +128,7 @@ class BookEnv(gym.Env[Any, Any]):
 
             self._viewer = Viewer(self)
         self._make_ring()
-        return self._viewer.render(trail.read(self._ring, self._clock[STEPS]))
+        return self._viewer.render(trail.read(self._ring, self._clock[STEPS], self._state_array))
 
     def close(self) -> None:
         if self._viewer is not None:

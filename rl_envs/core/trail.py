@@ -1,6 +1,6 @@
 """The recent steps of the current episode, kept for drawing."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,8 @@ class Trail(NamedTuple):
     """The episode so far, as a picture needs it."""
 
     states: NDArray[np.float64]  # the last TRAIL_LENGTH state vectors, the current one last
+    actions: NDArray[np.int64]  # actions[i] led from states[i] to states[i + 1]
     steps: int
-    action: int | None  # the last one; None before the first step
     reward: float
     episode_return: float
 
@@ -35,7 +35,8 @@ def record(ring: Buffer, steps: int, action: int, reward: float, state: Buffer) 
         ring[row, _STATE + i] = state[i]
 
 
-def read(ring: NDArray[np.float64], steps: int) -> Trail:
+def read(ring: NDArray[np.float64], steps: int, state: NDArray[Any]) -> Trail:
     rows = ring[np.arange(max(0, steps + 1 - TRAIL_LENGTH), steps + 1) % TRAIL_LENGTH]
-    action, reward, episode_return = rows[-1, :_STATE].tolist()
-    return Trail(rows[:, _STATE:], steps, int(action) if steps else None, reward, episode_return)
+    rows[-1, _STATE:] = state  # the user may have set it since the last step
+    actions = rows[1:, _ACTION].astype(np.int64)
+    return Trail(rows[:, _STATE:], actions, steps, rows[-1, _REWARD], rows[-1, _RETURN])

@@ -1,0 +1,42 @@
+"""What a problem must supply to be drawn."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from rl_envs.core.env import BookEnv
+from rl_envs.core.trail import Trail
+
+if TYPE_CHECKING:
+    from rl_envs.render.canvas import Canvas
+
+Env = TypeVar("Env", bound=BookEnv)
+
+
+class Scene(ABC, Generic[Env]):
+    """A picture of a problem, and the same as text. The viewer adds the caption to both.
+
+    A scene draws only through the canvas that it is given, so its text needs no pygame.
+    """
+
+    width, height = 800, 420
+
+    def __init__(self, env: Env) -> None:
+        self.env = env
+
+    @abstractmethod
+    def background(self, canvas: "Canvas") -> None:
+        """Draw what never changes. This runs once."""
+
+    @abstractmethod
+    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+        """Draw the episode so far."""
+
+    @abstractmethod
+    def text(self, trail: Trail) -> list[str]:
+        """The lines of the text form."""
+
+
+def short(label: object, limit: int = 24) -> str:
+    """A user's label as one short line, free of control characters."""
+    words = "".join(letter if letter.isprintable() else " " for letter in str(label))
+    return words if len(words) <= limit else words[: limit - 3] + "..."

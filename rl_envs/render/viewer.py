@@ -1,0 +1,89 @@
+"""Turns an env's scene into what its render mode asks for."""
+
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_envs.core.env import BookEnv
+from rl_envs.core.trail import Trail
+from rl_envs.render.palette import MUTED, PAPER, RULE
+from rl_envs.render.scene import Scene, short
+
+if TYPE_CHECKING:
+    from rl_envs.render.window import Pane
+
+_CAPTION_HEIGHT = 68
+_CAPTION = ("step", "action", "reward", "return")
+_MARGIN = 32
+
+
+class Viewer:
+    """Renders one env. pygame is imported for the first picture, and never for text."""
+
+    def __init__(self, env: BookEnv) -> None:
+        self._env = env
+        self._scene: Scene[Any] = resolve_name(f"rl_envs.render.{env.scene}")(env)
+        self._pane: Pane | None = None
+
+    def render(self, trail: Trail) -> str | NDArray[np.uint8] | None:
+        if self._env.render_mode == "ansi":
+            return self._text(trail)
+        if self._env.render_mode == "rgb_array":
+            return self._picture(trail)
+        if self._pane is None:
+            from rl_envs.render.window import Pane
+
+            self._pane = Pane(self._env.spec.id if self._env.spec else type(self._env).__name__)
+        if self._pane.is_open:
+            self._pane.show(self._picture(trail), self._env.metadata["render_fps"])
+        return None
+
+    def close(self) -> None:
+        if self._pane is not None:
+            self._pane.close()
+
+    def _caption(self, trail: Trail) -> list[str]:
+        """The value under each heading of `_CAPTION`."""
+        if not trail.steps:
+            return ["0", "-", "-", "0"]
+        action = short(self._env.action_names[trail.actions[-1]])
+        return [str(trail.steps), action, _amount(trail.reward), _amount(trail.episode_return)]
+
+    def _text(self, trail: Trail) -> str:
+        caption = "   ".join(map(" ".join, zip(_CAPTION, self._caption(trail), strict=True)))
+        return "".join(f"{line.rstrip()}\n" for line in (*self._scene.text(trail), caption))
+
+    def _picture(self, trail: Trail) -> NDArray[np.uint8]:
+        from rl_envs.render.canvas import Canvas
+
+        canvas = Canvas(self._background.copy())
+        self._scene.foreground(canvas, trail)
+        for i, value in enumerate(self._caption(trail)):
+            at = self._column(i), self._scene.height + 44
+            canvas.text(value, at, 21, max_width=self._scene.width / 4.8)
+        return canvas.pixels
+
+    @cached_property
+    def _background(self) -> NDArray[np.uint8]:
+        from rl_envs.render.canvas import Canvas
+
+        width, top = self._scene.width, self._scene.height
+        height = top + _CAPTION_HEIGHT
+        # Video encoders want even sides.
+        canvas = Canvas(np.full((height + height % 2, width + width % 2, 3), PAPER, np.uint8))
+        self._scene.background(canvas)
+        canvas.box((_MARGIN, top, width - 2 * _MARGIN, 1), RULE)
+        for i, heading in enumerate(_CAPTION):
+            canvas.text(heading, (self._column(i), top + 19), 15, MUTED)
+        return canvas.pixels
+
+    def _column(self, i: int) -> float:
+        return _MARGIN + (self._scene.width - 2 * _MARGIN) * (i + 0.5) / len(_CAPTION)
+
+
+def _amount(value: float) -> str:
+    """Four digits or so, but a long episode's return in full."""
+    return f"{value:.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"

@@ -1,0 +1,84 @@
+"""The window of "human" mode. pygame has only one, so envs share it, each in a pane."""
+
+import math
+import os
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from rl_envs.render.palette import PAPER
+
+_panes: list["Pane"] = []
+
+
+class Pane:
+    """One env's part of the window. Once the user closes the window, the env runs on unseen."""
+
+    def __init__(self, title: str) -> None:
+        _start_display()
+        self.title = title
+        self.image = pygame.Surface((1, 1))
+        self._clock = pygame.time.Clock()
+        _panes.append(self)
+
+    @property
+    def is_open(self) -> bool:
+        return self in _panes
+
+    def show(self, pixels: NDArray[np.uint8], fps: float) -> None:
+        self._clock.tick(fps)
+        _start_display()  # again, as closing one of Gymnasium's own envs shuts it down
+        self.image = pygame.image.frombuffer(pixels.data, pixels.shape[1::-1], "RGB")
+        _paint()
+        # Keys stay in the queue, for the program that shows us.
+        events = pygame.event.get(exclude=(pygame.KEYDOWN, pygame.KEYUP))
+        if any(event.type == pygame.QUIT for event in events):
+            for pane in _panes.copy():
+                pane.close()
+
+    def close(self) -> None:
+        if self.is_open:
+            _panes.remove(self)
+            if not _panes:
+                pygame.display.quit()
+
+
+def _start_display() -> None:
+    try:
+        pygame.display.init()
+        # With no screen, SDL quietly picks a driver that shows nothing.
+        driver = pygame.display.get_driver()
+        if driver in ("dummy", "offscreen") and not os.environ.get("SDL_VIDEODRIVER"):
+            pygame.display.quit()
+            raise pygame.error("no display was found")
+    except pygame.error as error:
+        raise RuntimeError(
+            f'render_mode="human" cannot open a window: {error}. Use render_mode="rgb_array" for '
+            'pictures or "ansi" for text, or set SDL_VIDEODRIVER=dummy to run with nothing shown.'
+        ) from None
+
+
+def _paint() -> None:
+    """Tile the panes, shrunk if they would not fit on the screen."""
+    n_columns = math.ceil(math.sqrt(len(_panes)))
+    n_rows = math.ceil(len(_panes) / n_columns)
+    width = max(pane.image.get_width() for pane in _panes)
+    height = max(pane.image.get_height() for pane in _panes)
+    screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
+    zoom = min(
+        1, 0.95 * screen_width / (n_columns * width), 0.9 * screen_height / (n_rows * height)
+    )
+    width, height = math.ceil(width * zoom), math.ceil(height * zoom)
+
+    window = pygame.display.get_surface()
+    if window is None or window.get_size() != (n_columns * width, n_rows * height):
+        window = pygame.display.set_mode((n_columns * width, n_rows * height))
+    pygame.display.set_caption(", ".join(pane.title for pane in _panes))
+    window.fill(PAPER)
+    for i, pane in enumerate(_panes):
+        row, column = divmod(i, n_columns)
+        image = pane.image if zoom == 1 else pygame.transform.smoothscale_by(pane.image, zoom)
+        centre = (column * width + width // 2, row * height + height // 2)
+        window.blit(image, image.get_rect(center=centre))
+    pygame.display.flip()
