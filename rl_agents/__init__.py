@@ -1,0 +1,31 @@
+"""The algorithms of Sutton and Barto's book, for any Gymnasium environment."""
+
+from rl_agents.core.agent import Agent
+from rl_agents.core.callbacks import Every
+from rl_agents.core.control import ActionValueAgent
+from rl_agents.core.evaluation import evaluate_policy, play_episode
+from rl_agents.core.learner import DivergenceError
+from rl_agents.core.schedules import Exponential, Linear
+from rl_agents.core.seeds import Runs
+from rl_agents.core.structs import compiled
+from rl_agents.core.values import Uniform
+from rl_agents.features import TileCoding
+from rl_agents.td import ExpectedSarsa, QLearning, Sarsa
+
+__all__ = [
+    "ActionValueAgent",
+    "Agent",
+    "DivergenceError",
+    "Every",
+    "ExpectedSarsa",
+    "Exponential",
+    "Linear",
+    "QLearning",
+    "Runs",
+    "Sarsa",
+    "TileCoding",
+    "Uniform",
+    "compiled",
+    "evaluate_policy",
+    "play_episode",
+]

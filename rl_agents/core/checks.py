@@ -4,6 +4,9 @@ import math
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 MAX_COUNT = 2**62
 
 
@@ -24,3 +27,14 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
             bounds = f"finite and at least {low}"
         raise ValueError(f"{name} must be {bounds}, not {value!r}")
     return float(value)
+
+
+def array(name: str, values: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    given = np.asarray(values)
+    if given.shape != shape or given.dtype.kind not in "biuf":
+        raise ValueError(
+            f"{name} must be numbers of shape {shape}, not {given.dtype} of shape {given.shape}"
+        )
+    if not np.isfinite(given).all():
+        raise ValueError(f"{name} must be finite")
+    return given.astype(float)

@@ -52,3 +52,12 @@ def discount(env: Env, gamma: float | None, default: float | None = None) -> flo
         reason = "is an average-reward task" if average else "does not state a discount"
         raise ValueError(f"{env.unwrapped} {reason}: pass gamma=")
     return checks.number("gamma", gamma, 0, 1)
+
+
+def check_spaces(env: Env, observation_space: Any, action_space: Any) -> None:
+    for kind, ours, theirs in (
+        ("observation", observation_space, env.observation_space),
+        ("action", action_space, env.action_space),
+    ):
+        if ours is not theirs and ours != theirs:
+            raise ValueError(f"the agent's {kind} space is {ours}, but the env's is {theirs}")

@@ -1,0 +1,295 @@
+"""The public face of every agent."""
+
+import copy
+import inspect
+import secrets
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+from operator import index
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from rl_agents.core import checks, envs, observations, saving, training
+from rl_agents.core.archive import PathLike
+from rl_agents.core.callbacks import Callbacks
+from rl_agents.core.encoders import Features
+from rl_agents.core.learner import NONE, DivergenceError, Learner
+from rl_agents.core.place import Place
+from rl_agents.core.seeds import Runs, train_seeds
+from rl_agents.core.structs import Floats, Integers
+from rl_agents.core.world import finite_reward
+
+FOREIGN_GAMMA = 0.99
+MAX_SEEDS = 10_000_000
+
+
+class Agent(Learner):
+    """Learns on any Gymnasium env with Discrete actions. By itself, it acts at random.
+
+    Args:
+        env: A Gymnasium env, or its id.
+        gamma: The discount. By default the env's own, or 0.99 if it has none.
+        features: Such as `TileCoding`, to learn a linear function in place of a table.
+        seed: Fixes the whole run, the env's first reset included.
+        history: For subclasses: how many of the latest states the rule needs at once.
+
+    Attributes:
+        num_timesteps: All steps so far.
+        num_episodes: All finished episodes so far.
+        ran_compiled: Whether the last `learn` ran the env's compiled step in a compiled loop.
+    """
+
+    # Attributes that may be changed between steps, and are saved as they then stand.
+    settings: ClassVar[tuple[str, ...]] = ("gamma",)
+    # A subclass's arguments and attributes to leave out of saved files.
+    not_saved: ClassVar[tuple[str, ...]] = ()
+
+    observation_space: observations.Space
+    action_space: Discrete
+    features: Features | None
+    seed: int | None
+    ran_compiled: bool
+    _first_action: int
+    _n_actions: int
+    _place: Place
+    _arguments: dict[str, Any]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        """Keep the constructor's arguments, from which `load` and `learn_seeds` make new agents."""
+        self = super().__new__(cls)
+        given = dict(zip(_positional_names(cls), arguments[1:], strict=False)) | keywords
+        given.pop("env", None)
+        self._arguments = {
+            name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
+            for name, value in given.items()
+        }
+        return self
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        *,
+        gamma: float | None = None,
+        features: Features | None = None,
+        seed: int | None = None,
+        history: int = 2,
+    ) -> None:
+        env = envs.as_env(env)
+        if not isinstance(env.action_space, Discrete):
+            raise TypeError(f"{type(self).__name__} needs Discrete actions, not {env.action_space}")
+        self.observation_space, self.action_space = env.observation_space, env.action_space
+        self._first_action, self._n_actions = int(env.action_space.start), int(env.action_space.n)
+        self.gamma = envs.discount(env, gamma, FOREIGN_GAMMA)
+        self.seed = None if seed is None else checks.count("seed", seed)
+        self._place = Place(env)
+        own_seed = secrets.randbits(62) if self.seed is None else self.seed
+        super().__init__(env.observation_space, self._n_actions, features, history, own_seed)
+        self.features = features
+
+    def learn(
+        self,
+        total_timesteps: int | None = None,
+        callback: Callbacks = None,
+        *,
+        total_episodes: int | None = None,
+        progress_bar: bool = False,
+        continue_episode: bool = False,
+        log_episodes: bool = True,
+    ) -> Self:
+        """Learn for so many more steps or episodes, whichever come first.
+
+        Args:
+            callback: A function of the agent, called after every step; an `Every`; or a list of
+                them. Returning False stops learning.
+            continue_episode: Go on with the open episode even though we cannot tell that the env
+                is where we left it. Otherwise that episode ends as truncated.
+            log_episodes: Whether to add to `episode_returns` and `episode_lengths`.
+        """
+        steps, episodes = self._check_goal(total_timesteps, total_episodes)
+        self._check_weights()
+        self._log.enabled = bool(log_episodes)
+        try:
+            if steps and episodes:
+                training.train(self, steps, episodes, callback, progress_bar, continue_episode)
+        finally:
+            self._log.enabled = True
+        return self
+
+    def learn_seeds(
+        self,
+        seeds: Iterable[int],
+        total_timesteps: int | None = None,
+        *,
+        total_episodes: int | None = None,
+        progress_bar: bool = False,
+        log_episodes: bool = True,
+    ) -> Runs:
+        """Train a new agent like this one for each seed, on this one's env.
+
+        Each run equals that seed's `learn` alone, without the cost of a new agent and env. This
+        agent learns nothing.
+        """
+        steps, episodes = self._check_goal(total_timesteps, total_episodes)
+        listed = [checks.count("a seed", seed) for seed in islice(seeds, MAX_SEEDS + 1)]
+        checks.count("the number of seeds", len(listed), 1, MAX_SEEDS)
+        self._place.note_use(self.env)
+        return train_seeds(
+            self._twin,
+            np.array(listed, np.int64),
+            steps,
+            episodes,
+            bool(log_episodes),
+            progress_bar,
+        )
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+        action_masks: Any = None,
+    ) -> tuple[Any, Any]:
+        """The action for one observation or each of a batch, and `state`, as in Stable-Baselines3.
+
+        `deterministic` gives the greedy action, the lowest of equals. Without `action_masks`, a
+        table uses the mask that it last saw in each state.
+        """
+        self._check_weights()
+        batch, is_batch = self._given.batch(observation)
+        masks = np.empty((0, self._n_actions), bool)
+        if action_masks is not None:
+            shape = (len(batch), self._n_actions)
+            masks = observations.as_masks(np.atleast_2d(action_masks), shape)
+        actions = np.empty(len(batch), np.int64)
+        self.call("_predict", batch, masks, bool(deterministic), actions)
+        return (actions if is_batch else actions[0]) + self._first_action, state
+
+    def act(self, observation: Any, action_mask: Any = None) -> int:
+        """The action to take while learning, for a loop of your own."""
+        self._given.read(observation, action_mask)
+        action = self.call("_act_on_given")
+        if action == NONE:
+            raise observations.outside(self.observation_space, observation)
+        return action + self._first_action
+
+    def update(
+        self,
+        observation: Any,
+        action: int,
+        reward: Any,
+        next_observation: Any,
+        terminated: bool,
+        truncated: bool = False,
+        *,
+        action_mask: Any = None,
+        next_action_mask: Any = None,
+        next_action: int | None = None,
+    ) -> None:
+        """Learn from one transition, and count it as a step.
+
+        Sarsa chooses its next action here, and the next `act` returns it. To replay recorded
+        data, pass the recorded one as `next_action`.
+        """
+        self._given.read(observation, action_mask)
+        self._incoming.read(next_observation, None if terminated else next_action_mask)
+        following = NONE if next_action is None else self._action_index(next_action)
+        transition = self._action_index(action), float(finite_reward(reward))
+        if terminated or truncated:
+            self._log.make_room()
+        if not self.call(
+            "_update_from_given", *transition, bool(terminated), bool(truncated), following
+        ):
+            is_first = not self._given.holds(self._given.numbers)
+            raise observations.outside(
+                self.observation_space, observation if is_first else next_observation
+            )
+        self._place.bookmark = None
+        self._check_weights()
+
+    def save(self, path: PathLike) -> None:
+        """Write all that learning on needs to an .npz file."""
+        self._check_weights()
+        saving.save(self, path)
+
+    @classmethod
+    def load(cls, path: PathLike, env: envs.Env | str | None = None, **changes: Any) -> Self:
+        """Read a saved agent. `changes` replace its constructor's arguments."""
+        return saving.load(cls, path, env, changes)
+
+    def set_env(self, env: envs.Env | str) -> None:
+        """Learn on another env with the same spaces from now on."""
+        env = envs.as_env(env)
+        envs.check_spaces(env, self.observation_space, self.action_space)
+        self._place.move_to(env)
+
+    @property
+    def env(self) -> envs.Env:
+        return self._place.env
+
+    @property
+    def weights(self) -> Floats:
+        """What the agent learns. This is the live array, and can be read after divergence."""
+        return np.empty(0)
+
+    @property
+    def episode_returns(self) -> Floats:
+        """The undiscounted return of each finished episode."""
+        return self._log.episodes()[0]
+
+    @property
+    def episode_lengths(self) -> Integers:
+        return self._log.episodes()[1]
+
+    def _settings(self) -> dict[str, Any]:
+        names = [name for base in type(self).__mro__ for name in vars(base).get("settings", ())]
+        return {name: getattr(self, name) for name in names}
+
+    def _twin(self, seed: int) -> Self:
+        twin = type(self)(self.env, **self._arguments | {"seed": seed})
+        for name, value in self._settings().items():
+            setattr(twin, name, value)
+        return twin
+
+    def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
+        envs.check_spaces(self.env, self.observation_space, self.action_space)
+        checks.number("gamma", self.gamma, 0, 1)
+        return training.check_goal(self.env, steps, episodes)
+
+    def _check_weights(self) -> None:
+        if self.call("_has_diverged"):
+            raise DivergenceError(
+                f"the weights diverged at step {self.num_timesteps:,}, changing by "
+                f"{self._largest_change():.3g} at once. Try a smaller learning_rate; with tile "
+                "coding, divide it by the number of tilings"
+            )
+
+    def _action_index(self, action: Any) -> int:
+        try:
+            if 0 <= (position := index(action) - self._first_action) < self._n_actions:
+                return position
+        except TypeError:
+            pass
+        raise ValueError(f"action {action!r} is outside the action space {self.action_space}")
+
+    def _has_own_steps(self) -> bool:
+        methods = (getattr(method, "__func__", None) for method in (self.act, self.update))
+        return tuple(methods) != _OUR_STEPS
+
+    def _abandon_episode(self) -> None:
+        """End the open episode, if there is one, as truncated."""
+        if self._in_episode:
+            self._log.make_room()
+            self.call("_close_episode", False)
+
+
+_OUR_STEPS = (Agent.act, Agent.update)
+
+
+@cache
+def _positional_names(cls: Any) -> list[str]:
+    """The constructor's parameters after `self` and the env."""
+    return list(inspect.signature(cls.__init__).parameters)[2:]

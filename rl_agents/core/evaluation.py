@@ -1,0 +1,96 @@
+"""Plays episodes with anything that has `predict`."""
+
+import inspect
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium.wrappers import TimeLimit
+
+from rl_agents.core import checks, envs
+from rl_agents.core.agent import Agent
+from rl_agents.core.world import finite_reward
+
+DEFAULT_CAP = 10_000
+
+
+def play_episode(
+    model: Any, env: envs.Env, *, deterministic: bool = True, seed: int | None = None
+) -> Iterator[tuple[float, bool]]:
+    """Yield (reward, whether it is over) after the reset, at reward 0, and after each step."""
+    if not callable(getattr(model, "predict", None)):
+        raise TypeError(f"the model must have a predict method, and {model!r} has none")
+    if isinstance(model, Agent):
+        envs.check_spaces(env, model.observation_space, model.action_space)
+        model._place.note_use(env)
+    parameters = inspect.signature(model.predict).parameters
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    observation, info = env.reset(seed=seed)
+    state, reward, is_first, is_over = None, 0.0, True, False
+    while True:
+        yield reward, is_over
+        if is_over:
+            return
+        offered = {
+            "deterministic": deterministic,
+            "state": state,
+            "episode_start": np.array([is_first]),
+            "action_masks": info.get("action_mask"),
+        }
+        taken = {
+            name: value
+            for name, value in offered.items()
+            if value is not None and (takes_any or name in parameters)
+        }
+        answer = model.predict(observation, **taken)
+        action, state = answer if isinstance(answer, tuple) else (answer, None)
+        if isinstance(action, np.ndarray) and not action.ndim:
+            action = action[()]  # toy-text envs use it as a key
+        observation, given, terminated, truncated, info = env.step(action)
+        reward, is_first, is_over = float(finite_reward(given)), False, terminated or truncated
+
+
+def evaluate_policy(
+    model: Any,
+    env: envs.Env | str,
+    n_eval_episodes: int = 10,
+    deterministic: bool = True,
+    *,
+    return_episode_rewards: bool = False,
+    max_episode_steps: int | None = None,
+    seed: int | None = None,
+) -> tuple[Any, Any]:
+    """The mean and standard deviation of the undiscounted return, as in Stable-Baselines3.
+
+    Args:
+        model: Anything with `predict`. It is given the env's masks if it takes `action_masks`.
+        return_episode_rewards: Return the list of returns and the list of lengths instead.
+        max_episode_steps: Where to cut an episode off, with a warning. By default at the env's
+            own time limit, or after 10,000 steps.
+        seed: For the first reset. By default nothing is reseeded.
+    """
+    env = envs.as_env(env)
+    if max_episode_steps is None:
+        limited = any(isinstance(layer, TimeLimit) for layer in envs.wrappers(env))
+        max_episode_steps = checks.MAX_COUNT if limited else DEFAULT_CAP
+    cap = checks.count("max_episode_steps", max_episode_steps, 1)
+    returns, lengths, n_capped = [], [], 0
+    for episode in range(checks.count("n_eval_episodes", n_eval_episodes, 1)):
+        steps = play_episode(
+            model, env, deterministic=deterministic, seed=None if episode else seed
+        )
+        total = 0.0
+        for length, (reward, is_over) in enumerate(steps):
+            total += reward
+            if length == cap:
+                n_capped += not is_over
+                break
+        returns.append(total)
+        lengths.append(length)
+    if n_capped:
+        message = f"{n_capped} of {len(returns)} episodes were cut off after {cap:,} steps"
+        warnings.warn(f"{message}; see max_episode_steps", stacklevel=2)
+    if return_episode_rewards:
+        return returns, lengths
+    return float(np.mean(returns)), float(np.std(returns))

@@ -1,0 +1,99 @@
+"""The one loop: every agent, on every environment, compiled or not."""
+
+from typing import TYPE_CHECKING, Any
+
+from rl_agents.core import observations
+from rl_agents.core.checks import MAX_COUNT
+from rl_agents.core.structs import Struct, compiled
+from rl_agents.core.world import FAILED, TERMINATED, TRUNCATED, World
+
+if TYPE_CHECKING:
+    from rl_agents.core.agent import Agent
+
+# Why `run` returned.
+FINISHED, PAUSED, DIVERGED, ENV_FAILED, BAD_OBSERVATION, BAD_ACTION = range(6)
+
+
+class Loop(Struct):
+    """Runs until `last_step` or `last_episode`, and pauses whenever Python needs a turn."""
+
+    agent: "Agent"
+    world: World
+    last_step: int
+    last_episode: int
+    steps_to_pause: int
+    pause_episode: int
+    action: int
+
+    def __init__(self, agent: "Agent", world: World) -> None:
+        self.agent, self.world = agent, world
+        self.last_step = self.last_episode = self.pause_episode = MAX_COUNT
+
+    @compiled
+    def run(self) -> int:
+        agent, world, percept = self.agent, self.world, self.world.percept
+        while agent.num_timesteps < self.last_step and agent.num_episodes < self.last_episode:
+            if self.steps_to_pause <= 0:
+                return PAUSED
+            if not agent._in_episode:
+                if agent._log.is_full() or agent.num_episodes >= self.pause_episode:
+                    return PAUSED
+                if world.reset() == FAILED:
+                    return ENV_FAILED
+                if not percept.holds(percept.numbers):
+                    return BAD_OBSERVATION
+                agent._arrive(percept, False)
+            action = self.action = self.act()
+            if not 0 <= action < len(percept.mask):
+                return BAD_ACTION
+            ending = world.step(action)
+            if ending == FAILED:
+                return ENV_FAILED
+            if not percept.holds(percept.numbers):
+                return BAD_OBSERVATION
+            self.update(action, world.reward, ending & TERMINATED != 0, ending & TRUNCATED != 0)
+            self.steps_to_pause -= 1
+            if agent._has_diverged():
+                return DIVERGED
+        return FINISHED
+
+    @compiled
+    def act(self) -> int:
+        return self.agent._choose()
+
+    @compiled
+    def update(self, action: int, reward: float, terminated: bool, truncated: bool) -> None:
+        self.agent._learn_from(action, reward, terminated, truncated)
+
+    def fault(self, status: int) -> BaseException | None:
+        """The exception that a status stands for, if it is the env's or the rule's fault."""
+        if status == BAD_OBSERVATION:
+            percept = self.world.percept
+            shown = percept.numbers.tolist() if self.world.is_direct else self.world.observation
+            return observations.outside(percept.space, shown)
+        if status == BAD_ACTION:
+            return ValueError(f"the agent chose action {self.action}, which the env does not have")
+        return self.world.error if status == ENV_FAILED else None
+
+
+class OverriddenLoop(Loop):
+    """The same loop for a subclass with its own `act` or `update`: it sees what a caller would."""
+
+    def act(self) -> int:
+        percept = self.world.percept
+        self._observation = observations.unflatten(percept.space, self.agent._observation)
+        self._masks: dict[str, Any] = self._mask("action_mask")
+        return self.agent._action_index(self.agent.act(self._observation, **self._masks))
+
+    def update(self, action: int, reward: float, terminated: bool, truncated: bool) -> None:
+        agent, steps = self.agent, self.agent.num_timesteps
+        transition = self._observation, action + agent._first_action, reward, self.world.observation
+        masks = self._masks | ({} if terminated else self._mask("next_action_mask"))
+        agent.update(*transition, terminated, truncated, **masks)
+        if agent.num_timesteps == steps:  # it did not call ours, which keeps the books
+            agent._arrive(self.world.percept, terminated)
+            agent._count(reward, terminated, truncated)
+
+    def _mask(self, keyword: str) -> dict[str, Any]:
+        percept = self.world.percept
+        return {keyword: percept.mask.copy()} if percept.has_mask else {}

@@ -1,0 +1,173 @@
+"""Teaches Numba about `Struct`: a pointer, whose attributes are loads and stores."""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import errors
+from numba.core.typing.ctypes_utils import make_function_type
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    overload,
+    register_model,
+    unbox,
+)
+from numba.np.arrayobj import populate_array
+
+from rl_agents.core.caching import kernel
+from rl_agents.core.structs import Layout, is_library
+
+_NUMBERS = {"q": types.int64, "d": types.float64, "?": types.boolean, "Q": types.uint64}
+_WORD = ir.IntType(64)
+_INLINED = {"forceinline": True, "error_model": "numpy"}
+
+
+class StructType(types.Type):
+    """Numba's type for the structs of one `Layout`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.methods = layout.methods
+        self.fields = {name: (word, _numba_type(kind)) for name, word, kind in layout.fields}
+        parts = [part for _, part in self.fields.values() if isinstance(part, StructType)]
+        self.is_library: bool = is_library(self.methods) and all(p.is_library for p in parts)
+        self.description = f"{self.methods.__module__}.{self.methods.__qualname__}" + str(
+            {name: (word, getattr(t, "description", t)) for name, (word, t) in self.fields.items()}
+        )
+        super().__init__(self.methods.__name__)
+
+    @property
+    def key(self) -> Any:
+        return self.methods, *(self.fields.items())
+
+
+def compile_method(layout: Layout, name: str, arguments: tuple[Any, ...]) -> Any:
+    """A function of the struct's address and such arguments; None if Numba is switched off."""
+    if numba.config.DISABLE_JIT:
+        return None
+    return _entry(layout, name, tuple(map(numba.typeof, arguments)))
+
+
+@cache
+def _entry(layout: Layout, name: str, argument_types: tuple[Any, ...]) -> Any:
+    struct = _numba_type(layout)
+    # Our digest of sources cannot cover a user's methods, so those are never cached on disk.
+    variant = f"{struct.description} {argument_types}"
+    options = _options(struct) | {"cache": struct.is_library, "forceinline": False}
+    dispatcher = kernel(getattr(layout.methods, name), variant, **options)
+    return dispatcher.compile((struct, *argument_types))
+
+
+def _options(struct: StructType) -> dict[str, Any]:
+    """Our methods allocate nothing and are checked before they run. A user's may do neither."""
+    if is_library(struct.methods):
+        return _INLINED | {"_nrt": False, "no_cfunc_wrapper": True}
+    return _INLINED | {"_nrt": True, "boundscheck": True}
+
+
+@cache
+def _numba_type(kind: Any) -> Any:
+    if isinstance(kind, Layout):
+        return StructType(kind)
+    if isinstance(kind, tuple):
+        return types.Array(numba.from_dtype(np.dtype(kind[0])), kind[1], "C")
+    if isinstance(kind, str):
+        return _NUMBERS[kind]
+    prototype = kind()
+    prototype.argtypes = kind._argtypes_
+    return make_function_type(prototype)
+
+
+@register_model(StructType)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, struct: StructType) -> None:
+        super().__init__(manager, struct, _WORD.as_pointer())
+
+
+@unbox(StructType)
+def _from_address(struct: StructType, address: Any, c: Any) -> Any:
+    return NativeValue(c.builder.bitcast(c.pyapi.long_as_voidptr(address), _WORD.as_pointer()))
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, struct: StructType, name: str) -> Any:
+        if name in struct.fields:
+            return struct.fields[name][1]
+        if hasattr(getattr(struct.methods, name, None), "is_compiled"):
+            return types.BoundFunction(_method_template(struct, name), struct)
+        raise errors.TypingError(
+            f"compiled code cannot see {struct}.{name}: annotate an attribute in the class body, "
+            "or mark a method with @compiled"
+        )
+
+
+@cache
+def _method_template(struct: StructType, name: str) -> type:
+    function = getattr(struct.methods, name)
+    # Passing literal numbers as plain ones saves compiling a method once per constant.
+    dispatcher = numba.njit(**_options(struct), no_cpython_wrapper=True)(function)
+    callee = types.Dispatcher(dispatcher)
+
+    class Method(AbstractTemplate):
+        key = dispatcher
+
+        def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            plain = (struct, *map(types.unliteral, arguments))
+            return callee.get_call_type(self.context, plain, keywords).as_method()
+
+    @lower_builtin(dispatcher, struct, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.get_function(callee, signature)(builder, arguments)
+
+    return Method
+
+
+@overload(operator.getitem, jit_options=_INLINED, strict=False)
+def _subscript(struct: Any, index: Any) -> Callable[..., Any] | None:
+    if isinstance(struct, StructType) and hasattr(struct.methods, "__getitem__"):
+        return lambda struct, index: struct.__getitem__(index)
+    return None
+
+
+def _pointer(builder: Any, struct: Any, word: int, data_type: Any) -> Any:
+    return builder.bitcast(builder.gep(struct, [_WORD(word)]), data_type.as_pointer())
+
+
+@lower_getattr_generic(StructType)
+def _load(context: Any, builder: Any, struct: StructType, value: Any, name: str) -> Any:
+    word, kind = struct.fields[name]
+    if not isinstance(kind, types.Array):
+        pointer = _pointer(builder, value, word, context.get_data_type(kind))
+        return context.unpack_value(builder, kind, pointer)
+    array = context.make_array(kind)(context, builder)
+    shape = [builder.load(_pointer(builder, value, word + 1 + i, _WORD)) for i in range(kind.ndim)]
+    item_size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    strides = [item_size]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    data = builder.load(_pointer(builder, value, word, array.data.type))
+    populate_array(array, data, shape, strides, item_size, meminfo=None)
+    return array._getvalue()
+
+
+@lower_setattr_generic(StructType)
+def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    (struct, given), (value, new) = signature.args, arguments
+    word, kind = struct.fields[name]
+    if kind not in _NUMBERS.values() or (isinstance(given, types.Float) and kind != types.float64):
+        raise errors.TypingError(f"compiled code cannot assign a {given} to {struct}.{name}")
+    pointer = _pointer(builder, value, word, context.get_data_type(kind))
+    context.pack_value(builder, kind, context.cast(builder, new, given, kind), pointer)

@@ -1,0 +1,231 @@
+"""Ordinary Python objects whose methods can also run compiled.
+
+A `Struct` keeps its annotated attributes in a block of memory that compiled code reads and writes
+in place, so there is never anything to copy or synchronize. A method marked `@compiled` stays a
+plain method; `struct.call(name)` runs it, and all that it calls, as one Numba kernel. If a
+subclass overrides such a method without the mark, the same call runs in Python instead.
+"""
+
+import ctypes
+import inspect
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any, ClassVar, NamedTuple, NewType, Self, TypeVar, get_origin
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Unsigned = NewType("Unsigned", int)
+
+MAX_DIMENSIONS = 3
+_CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
+_CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(method: Function) -> Function:
+    """Mark a method as keeping to what Numba can compile."""
+    method.is_compiled = True  # type: ignore[attr-defined]
+    return method
+
+
+class Field(NamedTuple):
+    """An attribute as compiled code sees it."""
+
+    name: str
+    word: int  # its place in the struct's memory
+    kind: Any  # a number's format code, (dtype code, dimensions), a C prototype or a Layout
+
+
+class Layout(NamedTuple):
+    """All that compiled code depends on. Structs with equal layouts share their kernels."""
+
+    methods: type
+    fields: tuple[Field, ...]
+
+
+class _Number:
+    def __init__(self, name: str, word: int, code: str) -> None:
+        self.name, self.word, self.code = name, word, code
+        self.index = word * 8 if code == "?" else word
+
+    def __get__(self, struct: Any, owner: type | None = None) -> Any:
+        return self if struct is None else struct._views[self.code][self.index]
+
+    def __set__(self, struct: Any, value: Any) -> None:
+        struct._views[self.code][self.index] = value
+
+
+class _Reference:
+    """Has no `__get__`, so reading costs nothing: Python finds the value in the `__dict__`."""
+
+    def __init__(self, name: str, word: int) -> None:
+        self.name, self.word = name, word
+
+    def __set__(self, struct: Any, value: Any) -> None:
+        if struct._layout and _kind(value) != _kind(vars(struct).get(self.name)):
+            raise TypeError(f"{self.name} is used by compiled code, so it must keep its type")
+        vars(struct)[self.name] = value
+        for i, word in enumerate(_words(value), self.word):
+            struct._views["Q"][i] = word
+
+
+class Struct:
+    """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are."""
+
+    # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
+    saved: ClassVar[tuple[str, ...]] = ()
+
+    _members: ClassVar[dict[str, _Number | _Reference]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _n_words: ClassVar[int] = 1
+    _MACHINERY: ClassVar = ("_memory", "_views", "_address", "_kernels", "_layout")
+
+    def __init_subclass__(cls) -> None:
+        own = _annotations(cls)
+        cls._defaults = cls._defaults | {n: vars(cls)[n] for n in own if n in vars(cls)}
+        cls._members, cls._n_words = {}, 1
+        for base in reversed(cls.__mro__):
+            for name, annotation in _annotations(base).items():
+                if name not in cls._members:
+                    cls._add_member(name, _CODES.get(annotation))
+
+    @classmethod
+    def _add_member(cls, name: str, code: str | None) -> None:
+        member = _Number(name, cls._n_words, code) if code else _Reference(name, cls._n_words)
+        cls._members[name] = member
+        cls._n_words += 1 if code else 1 + MAX_DIMENSIONS
+        setattr(cls, name, member)
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        self = super().__new__(cls)
+        self._allocate()
+        for name, value in cls._defaults.items():
+            setattr(self, name, value)
+        return self
+
+    def _allocate(self) -> None:
+        self._memory = (ctypes.c_int64 * self._n_words)()
+        raw: Any = memoryview(self._memory).cast("B")
+        self._views = {code: raw.cast(code) for code in "qd?Q"}
+        self._address = ctypes.addressof(self._memory)
+        self._kernels: dict[str, Callable[..., Any]] = {}
+        self._layout: Layout | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        numbers = {n: getattr(self, n) for n, m in self._members.items() if type(m) is _Number}
+        return {n: v for n, v in vars(self).items() if n not in self._MACHINERY} | numbers
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        for name, value in attributes.items():
+            setattr(self, name, value)
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        """Run a method, compiled if possible. Its arguments must always have the same types."""
+        try:
+            kernel = self._kernels[name]
+        except KeyError:
+            from rl_agents.core.lowering import compile_method
+
+            layout = self.layout()
+            entry = layout and compile_method(layout, name, arguments)
+            if entry is None:
+                return getattr(self, name)(*arguments)
+            kernel = self._kernels[name] = partial(entry, self._address)
+        return kernel(*arguments)
+
+    def layout(self) -> Layout | None:
+        """None if a part of this struct is plain Python."""
+        if self._layout is None and (methods := _methods_class(self.__class__)):
+            fields = []
+            for name, member in self._members.items():
+                value = vars(self).get(name)
+                kind = member.code if isinstance(member, _Number) else _kind(value)
+                if kind is not None:
+                    fields.append(Field(name, member.word, kind))
+                elif isinstance(value, Struct):
+                    return None
+            self._layout = Layout(methods, tuple(fields))
+        return self._layout
+
+    def address_of(self, name: str) -> int:
+        return self._address + 8 * self._members[name].word
+
+    def structs(self) -> Iterator["Struct"]:
+        """This struct and all that it is made of."""
+        yield self
+        for name in self._members:
+            if isinstance(part := vars(self).get(name), Struct):
+                yield from part.structs()
+
+    def saved_parts(self, prefix: str = "") -> Iterator[tuple[str, "Struct", str]]:
+        """(path, struct, attribute) for each saved number and array, those of parts included."""
+        for base in reversed(type(self).__mro__):
+            for name in vars(base).get("saved", ()):
+                path, value = prefix + name.lstrip("_"), getattr(self, name)
+                if isinstance(value, Struct):
+                    yield from value.saved_parts(f"{path}.")
+                else:
+                    yield path, self, name
+
+    def index_limits(self) -> dict[str, int]:
+        """The exclusive bound of each saved attribute that compiled code uses as an index."""
+        return {}
+
+
+def is_library(definition: Any) -> bool:
+    return definition.__module__.startswith("rl_agents.")
+
+
+def _annotations(cls: type) -> dict[str, Any]:
+    return {
+        name: annotation
+        for name, annotation in inspect.get_annotations(cls).items()
+        if ClassVar not in (annotation, get_origin(annotation))
+        and "ClassVar" not in str(annotation)
+    }
+
+
+@cache
+def _methods_class(cls: type) -> type | None:
+    """The class whose kernels serve `cls`, or None if it overrides one in plain Python."""
+
+    def marked(base: type) -> list[str]:
+        return [name for name, value in vars(base).items() if hasattr(value, "is_compiled")]
+
+    names = [name for base in cls.__mro__ for name in marked(base)]
+    if not all(hasattr(getattr(cls, name), "is_compiled") for name in names):
+        return None
+    ours = next(base for base in cls.__mro__ if is_library(base))
+    return ours if all(getattr(cls, n) is getattr(ours, n, None) for n in names) else cls
+
+
+def _is_plain_array(value: Any) -> bool:
+    return (
+        isinstance(value, np.ndarray)
+        and value.dtype.kind in "biuf"
+        and value.flags.c_contiguous
+        and 1 <= value.ndim <= MAX_DIMENSIONS
+    )
+
+
+def _kind(value: Any) -> Any:
+    if isinstance(value, Struct):
+        return value.layout()
+    if _is_plain_array(value):
+        return value.dtype.str, value.ndim
+    return type(value) if isinstance(value, ctypes._CFuncPtr) else None
+
+
+def _words(value: Any) -> tuple[int, ...]:
+    if isinstance(value, Struct):
+        return (value._address,)
+    if _is_plain_array(value):
+        return value.ctypes.data, *value.shape
+    if isinstance(value, ctypes._CFuncPtr):
+        return (ctypes.c_size_t.from_address(ctypes.addressof(value)).value,)
+    return ()

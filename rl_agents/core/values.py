@@ -1,0 +1,109 @@
+"""Value functions, in a table or linear in features."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import checks
+from rl_agents.core.encoders import Encoder
+from rl_agents.core.plain import Setting
+from rl_agents.core.randomness import Rng
+from rl_agents.core.structs import Floats, Struct, compiled
+
+
+@dataclass(frozen=True)
+class Uniform(Setting):
+    """Initial values drawn between `low` and `high`, from the agent's seed."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        checks.number("high", self.high, checks.number("low", self.low))
+
+
+class ActionValues(Struct):
+    """q(s, a), read as `q[state, action]`. Maxima and means are over the legal actions."""
+
+    saved = ("weights", "largest_change")
+    encoder: Encoder
+    weights: Floats  # (states or features, actions)
+    rng: Rng
+    lowest: float  # of the initial weights, if they are random
+    spread: float
+    largest_change: float
+
+    def __init__(self, encoder: Encoder, n_actions: int, initial: Any, rng: Rng) -> None:
+        """`initial` is every pair's value, a `Uniform` spread of them, or the weights."""
+        self.encoder, self.rng = encoder, rng
+        self.weights = np.zeros((encoder.n_features, n_actions))
+        if isinstance(initial, Uniform):
+            self.spread = (initial.high - initial.low) / encoder.n_active
+            self.weights[:] = self.lowest = initial.low / encoder.n_active
+            self.call("randomize")
+        elif np.ndim(initial):
+            self.weights[:] = checks.array("initial_values", initial, self.weights.shape)
+        elif value := checks.number("initial_values", initial):
+            self.weights[:] = value / encoder.n_active
+
+    @compiled
+    def randomize(self) -> None:
+        if self.spread:
+            for feature in range(self.weights.shape[0]):
+                for action in range(self.weights.shape[1]):
+                    self.weights[feature, action] = self.lowest + self.spread * self.rng.random()
+
+    @compiled
+    def __getitem__(self, pair: tuple[int, int]) -> float:
+        return self.encoder.dot(self.weights, pair[0], pair[1])
+
+    @compiled
+    def add(self, state: int, action: int, change: float) -> None:
+        """w += change * gradient of q(s, a). In a table, q(s, a) += change."""
+        self.encoder.add(self.weights, state, action, change)
+        if not abs(change) <= self.largest_change:
+            self.largest_change = abs(change)
+
+    @compiled
+    def max(self, state: int) -> float:
+        best = -math.inf
+        for action in range(self.weights.shape[1]):
+            if self.encoder.allows(state, action):
+                best = max(best, self[state, action])
+        return best
+
+    @compiled
+    def mean(self, state: int) -> float:
+        total, n_legal = 0.0, 0
+        for action in range(self.weights.shape[1]):
+            if self.encoder.allows(state, action):
+                total += self[state, action]
+                n_legal += 1
+        return total / n_legal
+
+    @compiled
+    def first_best(self, state: int) -> tuple[int, float, int]:
+        """The lowest of the greedy actions, its value, and how many actions have that value."""
+        first, best, n_tied = 0, -math.inf, 0
+        for action in range(self.weights.shape[1]):
+            if self.encoder.allows(state, action):
+                value = self[state, action]
+                better = value > best
+                n_tied = 1 if better else n_tied + (value == best)
+                first = action if better else first
+                best = value if better else best
+        return first, best, n_tied
+
+    @compiled
+    def argmax(self, state: int, rng: Rng) -> int:
+        """A greedy action, with ties broken at random."""
+        first, best, n_tied = self.first_best(state)
+        if n_tied > 1:
+            skip = rng.below(n_tied)
+            for action in range(first, self.weights.shape[1]):
+                skip -= self.encoder.allows(state, action) and self[state, action] == best
+                if skip < 0:
+                    return action
+        return first

@@ -1,0 +1,5 @@
+"""Feature constructions for linear methods (Section 9.5)."""
+
+from rl_agents.features.tiles import TileCoding
+
+__all__ = ["TileCoding"]
