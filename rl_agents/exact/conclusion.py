@@ -1,0 +1,84 @@
+"""From converged values to a `Solution`: ties, a policy that ends, and the error bound."""
+
+import numpy as np
+
+from rl_agents.core.caching import kernel
+from rl_agents.exact.graph import Graph
+from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp
+from rl_agents.exact.problem import Problem
+from rl_agents.exact.solution import Estimate, Solution
+from rl_agents.exact.termination import ending_policy
+
+
+def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
+    mdp, values = problem.mdp, estimate.values
+    trapped = np.isneginf(values)
+    finite = np.where(trapped, 0, values)
+    q_values = mdp.q_values(finite, gamma)
+    if trapped.any():
+        q_values[mdp.may_enter(trapped) | trapped[:, None]] = -np.inf
+
+    # Under a loose `tol` a tie may be a real loss at every step, so the policy is choosier.
+    size, tie = abs(finite).max(), 2 * estimate.error
+    best, optimal, policy = _rank(q_values, tie, min(tie, 1e-11 * size))
+    optimal &= mdp.allowed
+    policy = _ending(mdp, gamma, optimal, policy, estimate.policy, trapped)
+    residual = float(abs(np.where(trapped, 0, best) - finite).max())
+
+    shown = slice(problem.n_states)
+    return Solution(
+        values=values[shown],
+        q_values=q_values[shown],
+        policy=policy[shown] + problem.first_action,
+        optimal_actions=optimal[shown],
+        gamma=gamma,
+        start_value=_mean(values[shown], problem.initial),
+        iterations=estimate.iterations,
+        error_bound=_error_bound(mdp, gamma, residual + mdp.precision * size, size),
+        residual=residual,
+    )
+
+
+def _ending(
+    mdp: Mdp, gamma: float, optimal: Flags, smallest: Actions, found: Actions, trapped: Flags
+) -> Actions:
+    """Undiscounted, a greedy policy may circle and never collect. The one we found does not."""
+    policy = found if gamma == 1 else smallest
+    if not mdp.terminal.any() or np.count_nonzero(optimal[~mdp.terminal]) == (~mdp.terminal).sum():
+        return policy
+    graph = Graph(mdp)
+    pairs = graph.surely_reaching(optimal & ~trapped[:, None], mdp.terminal)
+    return ending_policy(graph, pairs, np.where(pairs.any(axis=1), smallest, policy), gamma)
+
+
+def _error_bound(mdp: Mdp, gamma: float, residual: float, size: float) -> float | None:
+    """The residual, times the most steps over which it can add up."""
+    if gamma < 1:
+        return float(residual / (1 - gamma))
+    # If every step but the last has a cost, the values themselves limit an episode's length.
+    going_on = mdp.may_enter(~mdp.terminal)
+    cost, prize = -mdp.rewards[going_on].max(initial=-np.inf), mdp.rewards[~going_on].max(initial=0)
+    if cost <= residual:
+        return None
+    return float(residual * (1 + (size + prize + residual) / (cost - residual)))
+
+
+def _mean(values: Floats, chances: Floats | None) -> float | None:
+    return None if chances is None else float((np.where(chances > 0, values, 0) * chances).sum())
+
+
+@kernel
+def _rank(q_values: Floats, tie: float, close_tie: float) -> tuple[Floats, Flags, Actions]:
+    """Per state: the best value, the actions within `tie`, and the first within `close_tie`."""
+    n_states, n_actions = q_values.shape
+    bests, policy = np.empty(n_states), np.empty(n_states, np.intp)
+    tied = np.empty(q_values.shape, np.bool_)
+    for state in range(n_states):
+        best, first = -np.inf, 0
+        for action in range(n_actions):
+            best = max(best, q_values[state, action])
+        for action in range(n_actions - 1, -1, -1):
+            tied[state, action] = q_values[state, action] >= best - tie
+            first = action if q_values[state, action] >= best - close_tie else first
+        bests[state], policy[state] = best, first
+    return bests, tied, policy

@@ -1,0 +1,174 @@
+"""Turns a model's arrays, or a toy-text `P`, into an `Mdp` that kernels can trust."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_agents.core.caching import kernel
+from rl_agents.exact.mdp import EPSILON, Flags, Floats, Indices, Mdp, name_states, states_of
+
+TOLERANCE = 1e-6  # lets in probabilities that were rounded to float32
+MAX_REWARD = 1e100  # keeps values, and their squares, far from overflow
+MODEL_ARRAYS = (
+    "rows",
+    "pair_rewards",
+    "legal",
+    "starts",
+    "next_states",
+    "probabilities",
+    "outcome_rewards",
+    "terminal",
+)
+
+
+def checked_mdp(
+    rows: Any,
+    pair_rewards: Any,
+    legal: Any,
+    starts: Any,
+    next_states: Any,
+    probabilities: Any,
+    outcome_rewards: Any,
+    terminal: Any,
+    first: tuple[int, int] = (0, 0),
+) -> tuple[Mdp, Floats]:
+    """The MDP, and the expected rewards of all pairs. Errors count pairs from `first`."""
+    pairs, outcomes = np.shape(rows), (np.size(probabilities),)
+    if len(pairs) != 2 or 0 in pairs:
+        raise ValueError(f"the model's rows must have shape (states, actions), not {pairs}")
+    rows = _indices("rows", rows, pairs)
+    starts = _indices("starts", starts, (np.size(starts),))
+    next_states = _indices("next_states", next_states, outcomes)
+    probabilities = shaped("probabilities", probabilities, float, outcomes)
+    outcome_rewards = shaped("outcome_rewards", outcome_rewards, float, outcomes)
+    legal, terminal = (
+        shaped("legal", legal, bool, pairs),
+        shaped("terminal", terminal, bool, pairs[:1]),
+    )
+    if (
+        rows.max() >= len(starts) - 1
+        or (starts[0], starts[-1]) != (0, *outcomes)
+        or (starts[1:] < starts[:-1]).any()
+    ):
+        raise ValueError("the model's rows and starts do not fit its outcomes")
+
+    def refuse(bad: Flags, fault: str) -> None:
+        state, action = np.argwhere(bad)[0] + first if bad.any() else ("none", "none")
+        raise ValueError(f"state {state}, action {action}: {fault}")
+
+    def rows_with(bad: Flags) -> Flags:
+        return np.diff(np.append(0, bad.cumsum())[starts]) > 0
+
+    if next_states.max(initial=0) >= len(rows):
+        refuse(rows_with(next_states >= len(rows))[rows], "a next state does not exist")
+    if not probabilities.min(initial=0) >= 0:
+        refuse(rows_with(~(probabilities >= 0))[rows], "a probability is negative or NaN")
+    totals, means = _row_sums(starts, probabilities, outcome_rewards)
+    drift = max(totals.max() - 1, 1 - totals.min())
+    if drift > TOLERANCE:
+        worst = abs(totals - 1).argmax()
+        refuse(rows == worst, f"the probabilities sum to {totals[worst]:.9g}, not 1")
+    rewards = shaped("pair_rewards", pair_rewards, float, pairs)
+    if means.any():
+        rewards = rewards + means.take(rows)
+    if not -MAX_REWARD <= rewards.min() <= rewards.max() <= MAX_REWARD:
+        refuse(~(abs(rewards) <= MAX_REWARD), f"a reward is NaN or past {MAX_REWARD:g} in size")
+
+    dense = len(next_states) == len(rows) * len(totals) and _lists_all(
+        starts, next_states, len(rows)
+    )
+    mdp = Mdp(rows, rewards, starts, next_states, probabilities, terminal, dense)
+    if drift > mdp.precision / 2:
+        mdp = replace(mdp, probabilities=probabilities / totals.repeat(np.diff(starts)))
+    if not legal.all():
+        if (stuck := ~states_of(legal)).any():
+            raise ValueError(f"no action is legal in {name_states(stuck)}")
+        mdp = mdp.only(legal)
+    if terminal.any() and (mdp.may_enter(~terminal)[terminal].any() or rewards[terminal].any()):
+        raise ValueError("the model's terminal states must be absorbing at reward 0")
+    return mdp, rewards
+
+
+def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats]:
+    """As `checked_mdp`. Outcomes that terminate lead to one more state, whatever they name."""
+    end = len(states)
+    listed: list[Any] = []
+    starts = [0]
+    for state in states:
+        for action in actions:
+            listed += entry(table, state, action)
+            starts.append(len(listed))
+    listed.append((1.0, 0, 0.0, True))
+    try:
+        chances, landings, rewards, ends = np.array(listed, float).T
+    except (TypeError, ValueError):
+        raise ValueError(
+            "each outcome in P must be four numbers: (probability, next state, reward, terminated)"
+        ) from None
+    landings = landings - states.start
+    exists = (landings >= 0) & (landings < end) & (landings == np.floor(landings))
+    next_states = np.where(ends != 0, end, np.where(exists, landings, -1)).astype(np.int32)
+    rows = np.arange((end + 1) * len(actions)).reshape(end + 1, -1).clip(max=len(starts) - 1)
+    return checked_mdp(
+        rows,
+        np.zeros(rows.shape),
+        np.ones(rows.shape, bool),
+        [*starts, len(listed)],
+        next_states,
+        chances,
+        rewards,
+        np.arange(end + 1) == end,
+        (states.start, actions.start),
+    )
+
+
+def entry(table: Any, *keys: int) -> Any:
+    try:
+        for key in keys:
+            table = table[key]
+    except (LookupError, TypeError):
+        raise ValueError(f"P{''.join(f'[{key}]' for key in keys)} is missing") from None
+    return table
+
+
+def shaped(name: str, values: Any, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    """A read-only array, copied only if it has another type or layout."""
+    array = np.ascontiguousarray(values, dtype).view()
+    if array.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
+    array.flags.writeable = False
+    return array
+
+
+def _indices(name: str, values: Any, shape: tuple[int, ...]) -> Indices:
+    """Negative numbers, and those past 32 bits, come out too large for any range check."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must hold whole numbers, not {array.dtype}")
+    if array.dtype != np.int32:
+        array = array.astype(np.int64).clip(-1, 2**31 - 1)
+    return shaped(name, array, np.int32, shape).view(np.uint32)
+
+
+def _lists_all(starts: Indices, next_states: Indices, n_states: int) -> bool:
+    in_order = next_states.reshape(-1, n_states) == np.arange(n_states, dtype=np.uint32)
+    return bool(in_order.all() and (np.diff(starts) == n_states).all())
+
+
+@partial(kernel, fastmath={"reassoc"})
+def _row_sums(starts: Indices, probabilities: Floats, rewards: Floats) -> tuple[Floats, Floats]:
+    """Each row's total probability and mean reward."""
+    totals, means = np.empty(len(starts) - 1), np.empty(len(starts) - 1)
+    for row in range(len(totals)):
+        total = mean = size = 0.0
+        for outcome in range(starts[row], starts[row + 1]):
+            total += probabilities[outcome]
+            mean += probabilities[outcome] * rewards[outcome]
+            size += probabilities[outcome] * abs(rewards[outcome])
+        totals[row] = total
+        # A fair bet must come to exactly 0, or repeating it would seem to pay without end.
+        means[row] = 0.0 if abs(mean) < 4 * EPSILON * size else mean / total
+    return totals, means

@@ -1,0 +1,48 @@
+"""What the solvers return."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rl_agents.exact.mdp import Actions, Flags, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The optimum of a finite problem.
+
+    Attributes:
+        values: v*, per state. At gamma 1, minus infinity where no policy escapes endless costs.
+        q_values: q*, as (states, actions). Minus infinity for an illegal action.
+        policy: An optimal action per state. It terminates wherever an optimal policy does, and
+            where that leaves a choice it is the smallest.
+        optimal_actions: A (states, actions) mask of the legal actions that the solver's own error
+            cannot tell from the best.
+        gamma: The discount.
+        start_value: The mean of `values` over first states, or None if the env does not state them.
+        iterations: How many times the policy was made greedy.
+        error_bound: No finite value is further than this from the truth. None where we know no
+            bound: at gamma 1, unless every step costs something.
+        residual: The most that one more sweep of value iteration would change a value.
+    """
+
+    values: Floats = field(repr=False)
+    q_values: Floats = field(repr=False)
+    policy: Actions = field(repr=False)
+    optimal_actions: Flags = field(repr=False)
+    gamma: float
+    start_value: float | None
+    iterations: int
+    error_bound: float | None
+    residual: float
+
+
+class Estimate(NamedTuple):
+    """What a method hands on to the next, or to `conclude`."""
+
+    values: Floats
+    policy: Actions
+    error: float  # of the values; infinite if the method gave up
+    iterations: int
+
+    def after(self, earlier: "Estimate") -> "Estimate":
+        return self._replace(iterations=earlier.iterations + self.iterations)

@@ -1,0 +1,98 @@
+"""The public solvers. Each takes an env, its id, or a bare model or toy-text `P`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import checks
+from rl_agents.exact.conclusion import conclude
+from rl_agents.exact.improvement import improve_until_stable
+from rl_agents.exact.mdp import Floats, Mdp
+from rl_agents.exact.policies import policy_chain, read_policy
+from rl_agents.exact.problem import read_problem
+from rl_agents.exact.solution import Estimate, Solution
+from rl_agents.exact.sweeps import sweep_values
+from rl_agents.exact.undiscounted import solve_undiscounted
+
+# A first go at an MDP, given gamma and tol. Policy iteration finishes what it leaves open.
+Method = Callable[[Mdp, float, float], Estimate | None]
+
+
+def solve(env: Any, gamma: float | None = None, tol: float = 0.0) -> Solution:
+    """The optimal values and policy of a finite problem, by the fastest sound method.
+
+    Args:
+        env: An env with a finite model or a toy-text `P`, or its id.
+        gamma: The discount. By default the env's own.
+        tol: The error in the values that you accept in return for speed. By default, and
+            whenever it is less than rounding allows, they are as exact as rounding allows.
+    """
+    return _solution(env, gamma, tol, partial(sweep_values, evaluations=8))
+
+
+def value_iteration(env: Any, gamma: float | None = None, tol: float = 0.0) -> Solution:
+    """As `solve`, by value iteration (section 4.4).
+
+    Where sweeps cannot show that they have converged, at gamma 1 or very near it, policy
+    iteration finishes from their greedy policy.
+    """
+    return _solution(env, gamma, tol, sweep_values)
+
+
+def policy_iteration(
+    env: Any, gamma: float | None = None, tol: float = 0.0, *, initial_policy: Any = None
+) -> Solution:
+    """As `solve`, by policy iteration (section 4.3). Evaluation is exact, whatever `tol` is.
+
+    `initial_policy` is anything that `policy_value` takes; we start from its likeliest actions.
+    At gamma 1 it is first turned towards the end in the states where it would never get there.
+    """
+    if initial_policy is None:
+        return _solution(env, gamma, tol, lambda *task: None)
+    chances = read_policy(read_problem(env), initial_policy)
+
+    def as_given(mdp: Mdp, gamma: float, tol: float) -> Estimate:
+        weights = np.zeros(mdp.rows.shape)
+        weights[: len(chances), : chances.shape[1]] = chances
+        policy = np.where(mdp.allowed, weights, -1).argmax(axis=1)
+        return Estimate(np.zeros(mdp.n_states), policy, np.inf, 0)
+
+    return _solution(env, gamma, tol, as_given)
+
+
+def policy_value(env: Any, policy: Any, gamma: float | None = None) -> Floats:
+    """The exact value of each state under a policy.
+
+    At gamma 1 that is minus infinity where the policy may go on paying costs for ever.
+
+    Args:
+        env: An env with a finite model or a toy-text `P`, or its id.
+        policy: An action per state; probabilities as (states, actions); a function from an
+            observation to an action or to probabilities; or anything with `predict`, whose
+            deterministic actions are judged, unless it also has `policy_probabilities`.
+        gamma: The discount. By default the env's own.
+    """
+    problem = read_problem(env)
+    gamma = problem.discount(gamma)
+    chain = policy_chain(problem, read_policy(problem, policy))
+    return _optimum(chain, gamma, 0.0, lambda *task: None).values[: problem.n_states]
+
+
+def _solution(env: Any, gamma: float | None, tol: float, method: Method) -> Solution:
+    tol = checks.number("tol", tol, 0)
+    problem = read_problem(env)
+    gamma = problem.discount(gamma)
+    return conclude(problem, gamma, _optimum(problem.mdp, gamma, tol, method))
+
+
+def _optimum(mdp: Mdp, gamma: float, tol: float, method: Method) -> Estimate:
+    if gamma == 1:
+        return solve_undiscounted(mdp, lambda with_exits: method(with_exits, gamma, tol))
+    guess = method(mdp, gamma, tol)
+    if guess is None:
+        return improve_until_stable(mdp, gamma, mdp.rewards.argmax(axis=1))
+    if np.isfinite(guess.error):
+        return guess
+    return improve_until_stable(mdp, gamma, guess.policy).after(guess)

@@ -1,0 +1,165 @@
+"""The book's answers, and those of Gymnasium's toy-text problems."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from exact.problems import SOLVERS, ToyText, gambler, small_grid
+
+from rl_agents.exact import policy_iteration, policy_value, solve
+
+# Cars moved. Rows are 20 down to 0 cars at the first site, columns 0 to 20 at the second.
+RENTAL_POLICY = """
+20 |  5  5  5  5  4  4  3  3  3  3  2  2  2  2  2  1  1  1  0  0  0
+19 |  5  5  5  4  4  3  3  2  2  2  2  1  1  1  1  1  0  0  0  0  0
+18 |  5  5  5  4  3  3  2  2  1  1  1  1  0  0  0  0  0  0  0  0  0
+17 |  5  5  5  4  3  2  2  1  1  0  0  0  0  0  0  0  0  0  0  0  0
+16 |  5  5  5  4  3  2  1  1  0  0  0  0  0  0  0  0  0  0  0  0  0
+15 |  5  5  5  4  3  2  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+14 |  5  5  4  4  3  2  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+13 |  5  5  4  3  3  2  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+12 |  5  5  4  3  2  2  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+11 |  5  4  4  3  2  1  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+10 |  4  4  3  3  2  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+ 9 |  4  3  3  2  2  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+ 8 |  3  3  2  2  1  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+ 7 |  3  2  2  1  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+ 6 |  2  2  1  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+ 5 |  1  1  1  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0
+ 4 |  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0 -1 -1
+ 3 |  0  0  0  0  0  0  0  0  0  0  0  0  0  0  0 -1 -1 -1 -1 -1 -2
+ 2 |  0  0  0  0  0  0  0  0  0  0  0 -1 -1 -1 -1 -1 -2 -2 -2 -2 -2
+ 1 |  0  0  0  0  0  0  0  0  0 -1 -1 -1 -2 -2 -2 -2 -2 -3 -3 -3 -3
+ 0 |  0  0  0  0  0  0  0  0 -1 -1 -2 -2 -2 -3 -3 -3 -3 -3 -4 -4 -4
+"""
+MODIFIED_RENTAL_POLICY = """
+20 |  5  5  5  4  4  3  2  1  1  1  0  1  1  1  1  1  1  1  1  1  0
+19 |  5  5  5  4  3  3  2  1  1  1  0 -1  1  1  1  1  1  1  1  1  0
+18 |  5  5  5  4  3  2  2  1  1  1  0 -1  1  1  1  1  1  1  1  1  0
+17 |  5  5  5  4  3  2  1  1  1  1  0 -1  1  1  1  1  1  1  1  1  0
+16 |  5  5  4  4  3  2  1  1  1  1  0 -1  1  1  1  1  1  1  1  1  0
+15 |  5  5  5  5  5  5  1  1  1  1  0 -1  1  1  1  1  1  1  1  1  0
+14 |  5  5  4  4  4  4  4  1  1  1  0 -1  1  1  1  1  1  1  1  1  0
+13 |  5  4  4  3  3  3  3  3  1  1  0 -1  3  3  3  3  3  3  1  1  0
+12 |  5  4  3  3  2  2  2  2  2  1  0  2  2  2  2  2  2  2  2  2  0
+11 |  4  4  3  2  2  1  1  1  1  1  1  1  1  1  1  1  1  1  1  1  1
+10 |  4  3  3  2  1  1  1  1  1  1  0  1  0  0  0  0  0  0  0  0  0
+ 9 |  3  3  2  2  1  1  1  1  1  1  0 -1  0  0  0  0  0  0  0  0  0
+ 8 |  3  2  2  1  1  1  1  1  1  1  0 -1  0  0  0  0  0  0  0  0  0
+ 7 |  2  2  1  1  1  1  1  1  1  0  0 -1 -2  0  0  0  0  0  0  0  0
+ 6 |  2  1  1  1  1  1  1  1  0  0  0 -1 -2  0  0  0  0  0  0  0  0
+ 5 |  1  1  1  1  1  1  0  0  0  0  0 -1 -2 -3  0  0  0  0  0  0 -1
+ 4 |  1  1  1  1  1  0  0  0  0  0  0 -1 -2 -3 -4 -1 -1 -1 -1 -1 -1
+ 3 |  1  1  1  1  0  0  0  0  0  0  0 -1 -2 -3 -4 -5 -2 -2 -2 -2 -2
+ 2 |  1  1  0  0  0  0  0  0  0 -1 -1 -1 -2 -3 -4 -5 -3 -3 -3 -3 -3
+ 1 |  1  0  0  0  0  0  0  0 -1 -1 -2 -2 -2 -3 -4 -5 -3 -4 -4 -4 -4
+ 0 |  0  0  0  0  0  0  0 -1 -1 -2 -2 -3 -3 -3 -4 -5 -4 -4 -5 -5 -5
+"""
+
+every_solver = pytest.mark.parametrize("solver", SOLVERS)
+model_and_p = pytest.mark.parametrize("view", [lambda env: env, ToyText.of], ids=["model", "P"])
+
+
+@every_solver
+@model_and_p
+@pytest.mark.parametrize(
+    ("name", "steps"),
+    [("", 15), ("Kings", 7), ("KingsStay", 7), ("KingsStochastic", 10.9646)],
+)
+def test_windy_grids(solver, view, name, steps):
+    env = view(gym.make(f"WindyGrid{name}-v0"))
+    best = solver(env, gamma=1)
+    assert best.start_value == pytest.approx(-steps, abs=5e-5)
+    assert best.error_bound < 1e-10
+    assert policy_value(env, best.policy, gamma=1) == pytest.approx(best.values, abs=1e-10)
+
+
+@every_solver
+@pytest.mark.parametrize(
+    ("name", "table", "corners"),
+    [
+        ("CarRental-v0", RENTAL_POLICY, [421.414, 636.990]),
+        ("CarRentalModified-v0", MODIFIED_RENTAL_POLICY, [429.946, 603.537]),
+    ],
+    ids=["plain", "modified"],
+)
+def test_car_rental(solver, name, table, corners):
+    moves = np.array([line.split()[2:] for line in table.strip().splitlines()], int)[::-1].ravel()
+    env = gym.make(name)
+    best = solver(env)
+    assert (best.policy - 5).tolist() == moves.tolist()
+    assert best.values[[0, -1]] == pytest.approx(corners, abs=5e-4)
+    assert not (best.optimal_actions & ~env.unwrapped.model.legal).any()
+    if solver is solve:
+        # P has no mask, so a move of cars that are not there ties with the one it acts as.
+        from_p = solve(ToyText.of(env), gamma=0.9)
+        first, second = np.divmod(np.arange(441), 21)
+        assert (from_p.policy - 5).clip(-second, first).tolist() == moves.tolist()
+        assert from_p.values == pytest.approx(best.values, abs=1e-8)
+
+
+def test_rental_policy_changes_four_times_from_moving_nothing():
+    assert policy_iteration("CarRental-v0", initial_policy=np.full(441, 5)).iterations == 5
+
+
+@every_solver
+def test_gambler_shows_its_ties_and_takes_the_smallest_stake(solver):
+    best = solver(gambler(0.4))
+    assert best.values[[0, 25, 50, 99, 100]] == pytest.approx([0, 0.16, 0.4, 0.964333, 0], abs=5e-7)
+    stakes = {s: np.flatnonzero(best.optimal_actions[s]).tolist() for s in (50, 51, 64)}
+    assert stakes == {50: [50], 51: [1, 49], 64: [11, 14, 36]}
+    smallest = [min(s % 25, -s % 25) or min(s, 100 - s) for s in range(1, 100)]
+    assert best.policy[1:100].tolist() == smallest
+    assert best.error_bound is None
+    assert best.residual < 1e-14
+
+
+@every_solver
+def test_a_lead_of_1e_minus_10_is_no_tie(solver):
+    best = solver(gambler(0.55))
+    assert np.argwhere(best.optimal_actions[1:100])[:, 1].tolist() == [1] * 99
+    odds = 0.45 / 0.55
+    assert best.values[:100] == pytest.approx((1 - odds ** np.arange(100)) / (1 - odds**100), 1e-12)
+
+
+@every_solver
+@pytest.mark.parametrize("p_heads", [0.25, 0.4, 0.5, 0.55])
+def test_a_stake_of_nothing_ties_but_is_never_the_policy(solver, p_heads):
+    env = gambler(p_heads, least_stake=0)
+    best = solver(env)
+    assert best.optimal_actions[:, 0].all()
+    assert best.policy[1:100].all()
+    assert policy_value(env, best.policy) == pytest.approx(solve(gambler(p_heads)).values, 1e-11)
+
+
+def test_small_grid_under_the_random_policy():
+    figure = [0, -14, -20, -22, -14, -18, -20, -20, -20, -20, -18, -14, -22, -20, -14, 0]
+    assert policy_value(small_grid(), np.full((16, 4), 0.25)) == pytest.approx(figure, abs=1e-12)
+
+
+def test_always_up_is_trapped_yet_policy_iteration_recovers():
+    env, up = small_grid(), np.zeros(16, int)
+    expected = np.full(16, -np.inf)
+    expected[[0, 4, 8, 12, 15]] = 0, -1, -2, -3, 0
+    assert policy_value(env, up).tolist() == expected.tolist()
+    best = policy_iteration(env, initial_policy=up)
+    assert (-best.values).tolist() == [0, 1, 2, 3, 1, 2, 3, 2, 2, 3, 2, 1, 3, 2, 1, 0]
+    assert best.optimal_actions[6].all()
+    assert best.iterations <= 4
+
+
+@every_solver
+@pytest.mark.parametrize(
+    ("name", "gamma", "value"),
+    [
+        ("FrozenLake-v1", 1, 14 / 17),
+        ("FrozenLake-v1", 0.99, 0.542026),
+        ("FrozenLake8x8-v1", 1, 1),
+        ("CliffWalking-v1", 1, -13),
+        ("CliffWalking-v1", 0.9, -(1 - 0.9**13) / 0.1),
+        (max(name for name in gym.registry if name.startswith("Taxi-")), 1, 7.93),
+    ],
+)
+def test_gymnasiums_toy_text(solver, name, gamma, value):
+    best = solver(name, gamma)
+    assert best.start_value == pytest.approx(value, abs=1e-6)
+    assert policy_value(name, best.policy, gamma) == pytest.approx(best.values, abs=1e-10)
