@@ -110,7 +110,7 @@ class ActionValueAgent(Agent):
 
     @compiled
     def _best(self, state: int) -> int:
-        return self.q.first_best(state)[0]
+        return self.q.first_argmax(state)
 
     @compiled
     def _start_run(self) -> None:
