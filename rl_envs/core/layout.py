@@ -1,5 +1,6 @@
 """Reads the text maps of grid problems."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,17 +15,22 @@ Layout = str | Path | Iterable[str]
 def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np.str_]:
     """A (rows, columns) array of symbols, from a list of rows, one string or a file.
 
-    Letter case, blank lines, and spaces, tabs, commas or semicolons between cells do not matter.
+    Letter case, blank lines, quotes, and spaces, tabs, commas or semicolons between cells do not
+    matter.
     """
-    rows = [row for line in _lines(layout) if (row := line.translate(_SEPARATORS).upper())]
+    lines = [line for line in _lines(layout) if line.translate(_SEPARATORS)]
+    rows = [line.translate(_SEPARATORS).upper() for line in lines]
     if sum(map(len, rows)) > MAX_CELLS:
         raise ValueError(f"the layout has more than the limit of {MAX_CELLS:,} cells")
+    _refuse_empty_cells(lines)
     for i, row in enumerate(rows):
         if unknown := set(row).difference(symbols):
             column = min(map(row.index, unknown))
+            may_be_file_name = isinstance(layout, str) and len(rows) == 1
+            hint = " (to read a file, pass a pathlib.Path)" if may_be_file_name else ""
             raise ValueError(
                 f"layout row {i}, column {column}: {row[column]!r} is not one of "
-                f"{' '.join(symbols)} (to read a file, pass a pathlib.Path)"
+                f"{' '.join(symbols)}, in {lines[i].strip()[:40]!r}{hint}"
             )
         if len(row) != len(rows[0]):
             raise ValueError(f"layout row {i} has {len(row)} columns, but row 0 has {len(rows[0])}")
@@ -34,7 +40,20 @@ def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np
     return np.array(rows).view("U1").reshape(len(rows), -1)
 
 
-_SEPARATORS = str.maketrans("", "", " \t\r\n\xa0,;")
+_SEPARATORS = str.maketrans("", "", ' \t\r\n\xa0\ufeff,;"')
+
+
+def _refuse_empty_cells(lines: list[str]) -> None:
+    """Skipping a spreadsheet's empty cell would shift the rest of its row."""
+    filled = [
+        [bool(cell.translate(_SEPARATORS)) for cell in re.split("[,;]", line)] for line in lines
+    ]
+    first = min((row.index(True) for row in filled), default=0)
+    end = max((len(row) - row[::-1].index(True) for row in filled), default=0)
+    for i, row in enumerate(filled):
+        if False in (cells := row[first:end]):
+            column = cells.index(False)
+            raise ValueError(f"layout row {i}, column {column} is empty: write . for an open cell")
 
 
 def _lines(layout: Layout) -> list[str]:

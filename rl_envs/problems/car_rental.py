@@ -109,8 +109,9 @@ class CarRental(FiniteEnv):
         returns = checks.each(checks.number, "return_rates", return_rates, 2, low=0, high=500)
         self._sites = np.array(list(map(site_table, [self.max_cars] * 2, requests, returns)))
         states = States(product(range(self.max_cars + 1), repeat=2))
-        moves = [f"{move:+d}" if move else "0" for move in range(-max_move, max_move + 1)]
-        super().__init__(self._make_model(), states, moves, gamma=gamma, **options)
+        moves = range(-self.max_move, self.max_move + 1)
+        names = [f"{move:+d}" if move else "0" for move in moves]
+        super().__init__(self._make_model(), states, names, gamma=gamma, **options)
 
     def _make_model(self) -> FiniteModel:
         size = self.max_cars + 1

@@ -58,9 +58,9 @@ class CarLotsScene(Scene[CarRental]):
             canvas.text(f"{day.dawn} at dawn{fee}", (left, 340), 16, MUTED, align=0)
             canvas.text(f"{day.returned} returned", (right, 340), 16, tint(BLUE, 0.8), align=1)
             canvas.text(f"{day.rented} rented", (left, 379), 18, GREEN, align=0)
-            pitch = min(24, (_LOT_WIDTH - 120) / max(day.rented, 1))
+            pitch = min(26, (_LOT_WIDTH - 98) / max(day.rented, 1))
             for i in range(day.rented):
-                _draw_car(canvas, (round(left + 98 + i * pitch), 358, 28, 42), GREEN)
+                _draw_car(canvas, (left + 98 + i * pitch, 358, pitch, 42), GREEN)
         x, y = self.width / 2, _TOP + _LOT_HEIGHT / 2
         if moved:
             reach = math.copysign(54, moved)

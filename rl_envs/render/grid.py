@@ -52,20 +52,17 @@ class GridScene(Scene[GridEnv]):
         canvas.box((self.left - 1, _MARGIN - 1, width + 2, height + 2), RULE)
         canvas.raster((self.left, _MARGIN, width, height), colours)
         if side >= 6:
-            for row in range(1, self.n_rows):
-                canvas.box((self.left, _MARGIN + row * side, width, 1), RULE)
-            for column in range(1, self.n_columns):
-                canvas.box((self.left + column * side, _MARGIN, 1, height), RULE)
+            # Each line darkens what it crosses, so it suits any fill.
+            inside = canvas.pixels[_MARGIN : self.bottom, self.left : self.left + int(width)]
+            for lines in (inside[int(side) :: int(side)], inside[:, int(side) :: int(side)]):
+                lines -= lines // 9
         if any(self.wind):
             self._draw_wind(canvas)
         for symbol in "SG":
             marked = self.env.find(symbol)
-            if side < _LEGIBLE:  # a few badges, larger than their cells
-                marked = marked[:: math.ceil(len(marked) / 8) or 1]
-                for cell in marked:
-                    canvas.disc(self.at(*cell), 11, _FILLS[symbol])
-            for cell in marked:
-                canvas.text(symbol, self.at(*cell), max(12, side * 0.45))
+            # Badges are larger than small cells, so only a few fit.
+            for cell in marked if side >= _LEGIBLE else marked[:: len(marked) // 8 + 1]:
+                self._draw_badge(canvas, cell)
         self._name_cliff(canvas)
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
@@ -76,6 +73,8 @@ class GridScene(Scene[GridEnv]):
         for (cell, end), age in sorted(ages.items(), key=lambda item: -item[1]):
             colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
             canvas.line([self.at(*cell), self.at(*end)], colour, width)
+        for cell in {cell for cell, _ in ages if self.env.cells[cell] in "SG"}:
+            self._draw_badge(canvas, cell)
         here, radius = self.at(*self._cell(trail.states[-1, INDEX])), max(5, self.side * 0.27)
         if steps and (fall := steps[-1][1]):
             (x, y), lift = self.at(*fall), min(self.side, _MARGIN + self.side / 2) * 1.3
@@ -125,6 +124,12 @@ class GridScene(Scene[GridEnv]):
             aim = self.env.moved(cells[i], *_MOVES[action])
             fell = self.env.cells[aim] == "C" and self.env.cells[cells[i + 1]] == "S"
             yield cells[i], aim if fell else None, cells[i + 1]
+
+    def _draw_badge(self, canvas: "Canvas", cell: Cell) -> None:
+        symbol = self.env.cells[cell]
+        radius = self.side * 0.3 if self.side >= _LEGIBLE else 11
+        canvas.disc(self.at(*cell), radius, _FILLS[symbol])
+        canvas.text(symbol, self.at(*cell), max(12, self.side * 0.45))
 
     def _wind_legend(self) -> str:
         gusts = getattr(self.env, "gusts", (0,))

@@ -23,12 +23,11 @@ _PLOT_LEFT, _PLOT_TOP, _PLOT_WIDTH, _PLOT_HEIGHT, _PLOT_STEPS = 130, 72, 630, 36
 
 
 class StatesScene(Scene[FiniteEnv]):
-    height = 480
-
     def __init__(self, env: FiniteEnv) -> None:
         super().__init__(env)
         self.n_states = env.model.n_states
         self.is_small = self.n_states <= _MAX_NODES
+        self.height = 300 if self._is_chain else 480
 
     def background(self, canvas: "Canvas") -> None:
         if not self.is_small:
@@ -107,14 +106,21 @@ class StatesScene(Scene[FiniteEnv]):
 
     def _label_edge(self, canvas: "Canvas", source: int, target: int, labels: list[str]) -> None:
         path = self._path(source, target)
-        x, y = path[len(path) // 2]
-        above = y < (path[0][1] + path[-1][1]) / 2 + 1
-        if source == target and not self._is_chain:
-            y = (min if above else max)(point[1] for point in path)
-        first = y - 18 * len(labels) + 4 if above else y + 16
-        first = min(max(first, 10), self.height - 18 * len(labels) + 6)
+        bulge = path[len(path) // 2]
+        right, down = np.subtract(bulge, np.add(path[0], path[-1]) / 2)
+        height = 18 * len(labels)
+        if abs(right) > abs(down):  # beside the edge
+            x, y, align = bulge[0] + math.copysign(8, right), bulge[1], float(right < 0)
+        else:
+            gap = 22 if self._is_chain and source != target else 8
+            x, y = bulge[0] + 2 * right, bulge[1] + math.copysign(gap + height / 2, down)
+            align = 0.5
+        top = min(max(y - height / 2, 0), self.height - height)
+        room = min(x / max(align, 0.01), (self.width - x) / max(1 - align, 0.01)) - 4
+        if self._is_chain:
+            room = min(room, math.dist(self._node(0)[0], self._node(1)[0]) - 8)
         for i, label in enumerate(labels):
-            canvas.text(label, (x, first + 18 * i), 14, MUTED, max_width=2 * min(x, self.width - x))
+            canvas.text(label, (x, top + 9 + 18 * i), 14, MUTED, align=align, max_width=room)
 
     def _draw_node(self, canvas: "Canvas", state: int, fill: Colour, ink: Colour) -> None:
         """A circle, or for a terminal state the book's square."""

@@ -1,7 +1,9 @@
 """The window of "human" mode. pygame has only one, so envs share it, each in a pane."""
 
+import gc
 import math
 import os
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pygame
@@ -9,7 +11,8 @@ from numpy.typing import NDArray
 
 from rl_envs.render.palette import PAPER
 
-_panes: list["Pane"] = []
+# The latest picture of each open pane. Weak, so an env that is dropped unclosed leaves too.
+_pictures: WeakKeyDictionary["Pane", pygame.Surface] = WeakKeyDictionary()
 
 
 class Pane:
@@ -18,29 +21,30 @@ class Pane:
     def __init__(self, title: str) -> None:
         _start_display()
         self.title = title
-        self.image = pygame.Surface((1, 1))
         self._clock = pygame.time.Clock()
-        _panes.append(self)
+        if _pictures:
+            gc.collect()
+        _pictures[self] = pygame.Surface((1, 1))
 
     @property
     def is_open(self) -> bool:
-        return self in _panes
+        return self in _pictures
 
     def show(self, pixels: NDArray[np.uint8], fps: float) -> None:
         self._clock.tick(fps)
         _start_display()  # again, as closing one of Gymnasium's own envs shuts it down
-        self.image = pygame.image.frombuffer(pixels.data, pixels.shape[1::-1], "RGB")
-        _paint()
+        _pictures[self] = pygame.image.frombuffer(pixels.data, pixels.shape[1::-1], "RGB")
+        _paint(list(_pictures))
         # Keys stay in the queue, for the program that shows us.
         events = pygame.event.get(exclude=(pygame.KEYDOWN, pygame.KEYUP))
         if any(event.type == pygame.QUIT for event in events):
-            for pane in _panes.copy():
+            for pane in list(_pictures):
                 pane.close()
 
     def close(self) -> None:
         if self.is_open:
-            _panes.remove(self)
-            if not _panes:
+            del _pictures[self]
+            if not _pictures:
                 pygame.display.quit()
 
 
@@ -59,12 +63,13 @@ def _start_display() -> None:
         ) from None
 
 
-def _paint() -> None:
+def _paint(panes: list[Pane]) -> None:
     """Tile the panes, shrunk if they would not fit on the screen."""
-    n_columns = math.ceil(math.sqrt(len(_panes)))
-    n_rows = math.ceil(len(_panes) / n_columns)
-    width = max(pane.image.get_width() for pane in _panes)
-    height = max(pane.image.get_height() for pane in _panes)
+    pictures = [_pictures[pane] for pane in panes]
+    n_columns = math.ceil(math.sqrt(len(panes)))
+    n_rows = math.ceil(len(panes) / n_columns)
+    width = max(picture.get_width() for picture in pictures)
+    height = max(picture.get_height() for picture in pictures)
     screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
     zoom = min(
         1, 0.95 * screen_width / (n_columns * width), 0.9 * screen_height / (n_rows * height)
@@ -74,11 +79,11 @@ def _paint() -> None:
     window = pygame.display.get_surface()
     if window is None or window.get_size() != (n_columns * width, n_rows * height):
         window = pygame.display.set_mode((n_columns * width, n_rows * height))
-    pygame.display.set_caption(", ".join(pane.title for pane in _panes))
+    pygame.display.set_caption(", ".join(pane.title for pane in panes))
     window.fill(PAPER)
-    for i, pane in enumerate(_panes):
+    for i, picture in enumerate(pictures):
         row, column = divmod(i, n_columns)
-        image = pane.image if zoom == 1 else pygame.transform.smoothscale_by(pane.image, zoom)
+        image = picture if zoom == 1 else pygame.transform.smoothscale_by(picture, zoom)
         centre = (column * width + width // 2, row * height + height // 2)
         window.blit(image, image.get_rect(center=centre))
     pygame.display.flip()

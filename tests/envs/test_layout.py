@@ -1,0 +1,53 @@
+"""Maps as people type and save them."""
+
+import pytest
+from envs.support import make
+
+CLEAN = [list("...."), list("SCCG")]
+
+
+def cells(layout):
+    return make("BookCliffWalking-v0", layout=layout).cells.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "....\nSCCG",
+        "....\r\nSCCG\r\n",
+        "....\rSCCG\r",
+        "\ufeff....\nsccg\n",
+        "\n\n    . . . .  \n\n    S C C G\n  \n",
+        ".\t.\t.\t.\nS\tC\tC\tG\n",
+        ".,.,.,.\nS, C, C, G,\n,,,\n",
+        ";;;;;\n;.;.;.;.;\n;S;C;C;G;\n",
+        '".",".",".","."\n"S","C","C","G"\n',
+    ],
+)
+def test_a_map_reads_as_the_clean_one(text, tmp_path):
+    path = tmp_path / "map.txt"
+    path.write_bytes(text.encode())
+    assert cells(path) == cells(text) == cells(text.splitlines()) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("....\nSCG", "row 1 has 3 columns, but row 0 has 4"),
+        ("....\nSCXG", "row 1, column 2: 'X'"),
+        ("My map\n....\nSCCG", "row 0, column 0: .* in 'My map'$"),
+        ("map.txt", r"pass a pathlib\.Path"),
+        ("....\n.CCG", "no S cell"),
+        ("....\nSCC.", "no G cell"),
+        ("S,,,G\n,,,", "row 0, column 1 is empty"),
+        ("S,G,\n,C,C", "row 0, column 2 is empty"),
+    ],
+)
+def test_a_faulty_map_is_refused_with_its_place(text, message):
+    with pytest.raises(ValueError, match=message):
+        cells(text)
+
+
+def test_a_map_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="limit of 4,000,000 cells"):
+        cells(["SG" + "." * 1999] * 2000)
