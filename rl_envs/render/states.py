@@ -100,9 +100,9 @@ class StatesScene(Scene[FiniteEnv]):
         else:
             length, angle = math.dist(start, end), math.atan2(end[1] - start[1], end[0] - start[0])
             controls = placed([(length / 2, -16 - length / 10)], start, angle)
-        points = curve(start, *controls, end, pieces=96)
+        points = curve(start, *controls, end, pieces=240)
         outside = [p for p in points if min(math.dist(p, start), math.dist(p, end)) > _RADIUS + 3]
-        return [*outside[:-1:4], outside[-1]]
+        return [outside[round(i * (len(outside) - 1) / 24)] for i in range(25)]
 
     def _label_edge(self, canvas: "Canvas", source: int, target: int, labels: list[str]) -> None:
         path = self._path(source, target)

@@ -70,20 +70,21 @@ def _paint(panes: list[Pane]) -> None:
     n_rows = math.ceil(len(panes) / n_columns)
     width = max(picture.get_width() for picture in pictures)
     height = max(picture.get_height() for picture in pictures)
-    screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
-    zoom = min(
-        1, 0.95 * screen_width / (n_columns * width), 0.9 * screen_height / (n_rows * height)
-    )
-    width, height = math.ceil(width * zoom), math.ceil(height * zoom)
-
-    window = pygame.display.get_surface()
-    if window is None or window.get_size() != (n_columns * width, n_rows * height):
-        window = pygame.display.set_mode((n_columns * width, n_rows * height))
-    pygame.display.set_caption(", ".join(pane.title for pane in panes))
-    window.fill(PAPER)
+    sheet = pygame.Surface((n_columns * width, n_rows * height), depth=32)
+    sheet.fill(PAPER)
     for i, picture in enumerate(pictures):
         row, column = divmod(i, n_columns)
-        image = picture if zoom == 1 else pygame.transform.smoothscale_by(picture, zoom)
         centre = (column * width + width // 2, row * height + height // 2)
-        window.blit(image, image.get_rect(center=centre))
+        sheet.blit(picture, picture.get_rect(center=centre))
+    screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
+    zoom = min(0.95 * screen_width / sheet.get_width(), 0.9 * screen_height / sheet.get_height())
+    if zoom < 1:
+        sheet = pygame.transform.smoothscale_by(sheet, zoom)
+
+    window = pygame.display.get_surface()
+    if window is None or window.get_size() != sheet.get_size():
+        os.environ.setdefault("SDL_VIDEO_CENTERED", "1")  # or it would grow off the screen
+        window = pygame.display.set_mode(sheet.get_size())
+    pygame.display.set_caption(", ".join(pane.title for pane in panes))
+    window.blit(sheet, (0, 0))
     pygame.display.flip()
