@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -106,8 +106,15 @@ _cached_sprite = lru_cache(maxsize=2048)(_sprite)
 
 @lru_cache(maxsize=1024)
 def _lettering(words: str, size: int, colour: Colour) -> pygame.Surface:
-    # No font is kept, as anyone's pygame.quit() would leave it dangling.
+    try:
+        return _font(size).render(words or " ", True, colour)
+    except pygame.error:  # someone's pygame.quit() has closed our fonts
+        _font.cache_clear()
+        return _font(size).render(words or " ", True, colour)
+
+
+@cache
+def _font(size: int) -> pygame.font.Font:
     pygame.font.init()
     # pygame shrinks its own font to 11/16 of the size asked for.
-    font = pygame.font.Font(None, math.ceil(max(size, 4) * 16 / 11))
-    return font.render(words or " ", True, colour)
+    return pygame.font.Font(None, math.ceil(max(size, 4) * 16 / 11))

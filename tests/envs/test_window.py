@@ -73,10 +73,13 @@ def test_the_run_goes_on_after_the_user_closes_the_window(watch):
     assert shows(watch())
 
 
-def test_drawing_survives_someone_elses_pygame_quit(watch):
+@pytest.mark.parametrize("restarted", [False, True])
+def test_drawing_survives_someone_elses_pygame_quit(watch, restarted):
     env = watch()
     pygame.quit()
-    env.step(0)
+    if restarted:
+        pygame.font.init()
+    env.reset(options={"state": (0.123, 0.0456 * restarted)})  # a reading that was never drawn
     assert shows(env)
 
 
