@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -69,11 +69,15 @@ class Canvas:
         max_width: float = math.inf,
     ) -> None:
         """Write one line, centred on `at`. It starts there if `align` is 0, and ends there if 1."""
-        sprite = _lettering(words, round(size), colour)
-        if sprite.get_width() > max_width:
-            sprite = _lettering(words, int(size * max_width / sprite.get_width()), colour)
-        width, height = sprite.get_size()
-        self._surface.blit(sprite, (round(at[0] - align * width), round(at[1] - height / 2)))
+        for points in range(round(size), 0, -1):
+            glyphs = [_glyph(letter, points, colour) for letter in words]
+            width = sum(glyph.get_width() for glyph in glyphs)
+            if width <= max_width:
+                break
+        x = round(at[0] - align * width)
+        for glyph in glyphs:
+            self._surface.blit(glyph, (x, round(at[1] - points / 2)))
+            x += glyph.get_width()
 
     def raster(self, box: Box, colours: NDArray[np.uint8]) -> None:
         """Stretch a (rows, columns, 3) array over the box."""
@@ -104,17 +108,10 @@ def _sprite(
 _cached_sprite = lru_cache(maxsize=2048)(_sprite)
 
 
-@lru_cache(maxsize=1024)
-def _lettering(words: str, size: int, colour: Colour) -> pygame.Surface:
-    try:
-        return _font(size).render(words or " ", True, colour)
-    except pygame.error:  # someone's pygame.quit() has closed our fonts
-        _font.cache_clear()
-        return _font(size).render(words or " ", True, colour)
-
-
-@cache
-def _font(size: int) -> pygame.font.Font:
+# Glyphs are kept and fonts are not: using a font after anyone's pygame.quit() can crash Python.
+@lru_cache(maxsize=4096)
+def _glyph(letter: str, size: int, colour: Colour) -> pygame.Surface:
     pygame.font.init()
     # pygame shrinks its own font to 11/16 of the size asked for.
-    return pygame.font.Font(None, math.ceil(max(size, 4) * 16 / 11))
+    font = pygame.font.Font(None, math.ceil(max(size, 4) * 16 / 11))
+    return font.render(letter if font.size(letter)[0] else " ", True, colour)

@@ -79,7 +79,8 @@ def test_drawing_survives_someone_elses_pygame_quit(watch, restarted):
     pygame.quit()
     if restarted:
         pygame.font.init()
-    env.reset(options={"state": (0.123, 0.0456 * restarted)})  # a reading that was never drawn
+    env.action_names = ("ñ", "ø", "é")  # letters that were never drawn
+    env.step(int(restarted))
     assert shows(env)
 
 
