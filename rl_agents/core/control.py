@@ -10,6 +10,7 @@ from rl_agents.core.agent import Agent
 from rl_agents.core.encoders import Features
 from rl_agents.core.exploration import EpsilonGreedy
 from rl_agents.core.learner import SCRATCH
+from rl_agents.core.observations import Numbers
 from rl_agents.core.randomness import Rng
 from rl_agents.core.schedules import Rate, Schedule
 from rl_agents.core.structs import Floats, compiled
@@ -98,7 +99,7 @@ class ActionValueAgent(Agent):
         return values if is_batch else values[0]
 
     @compiled
-    def _fill_values(self, batch: Floats, values: Floats) -> None:
+    def _fill_values(self, batch: Numbers, values: Floats) -> None:
         for i in range(len(batch)):
             state = self.encoder.encode(batch[i], SCRATCH)
             for action in range(self._n_actions):

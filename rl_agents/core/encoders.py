@@ -10,10 +10,10 @@ import math
 import numpy as np
 
 from rl_agents.core import observations
-from rl_agents.core.observations import Space
+from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.plain import Setting
 from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.structs import Fixed, Flags, Floats, Integers, Struct, compiled
 
 MAX_WEIGHTS = 200_000_000
 
@@ -23,7 +23,7 @@ class Encoder(Struct):
 
     saved = ("masks", "masked")
     n_features: int
-    n_active: int  # how many features are 1 at a time
+    n_active: Fixed  # how many features are 1 at a time
     masks: Flags
     masked: bool  # False until a mask has been seen, which spares the look-ups
 
@@ -36,7 +36,7 @@ class Encoder(Struct):
         self.n_features, self.n_active = n_features, n_active
         self.masks = np.ones((n_states, n_actions), bool)
 
-    def encode(self, numbers: Floats, slot: int) -> int:
+    def encode(self, numbers: Numbers, slot: int) -> int:
         raise NotImplementedError
 
     def dot(self, weights: Floats, state: int, column: int) -> float:
@@ -83,8 +83,9 @@ class Encoder(Struct):
 class Table(Encoder):
     """A row per observation. The numbers of a tuple count like digits, the last one fastest."""
 
-    low: Floats
+    low: Integers
     sizes: Integers
+    n_digits: Fixed
 
     def __init__(self, space: Space, n_actions: int) -> None:
         if not observations.is_finite(space):
@@ -93,15 +94,16 @@ class Table(Encoder):
                 "pass features=, such as TileCoding(env.observation_space)"
             )
         self.low, high = observations.bounds(space)
-        self.sizes = (high - self.low + 1).astype(np.int64)
+        self.sizes = high - self.low + 1
+        self.n_digits = len(self.sizes)
         n_states = math.prod(self.sizes.tolist())
         super().__init__(n_states, 1, n_states, n_actions)
 
     @compiled
-    def encode(self, numbers: Floats, slot: int) -> int:
-        state = int(numbers[0] - self.low[0])
-        for i in range(1, len(numbers)):
-            state = state * self.sizes[i] + int(numbers[i] - self.low[i])
+    def encode(self, numbers: Numbers, slot: int) -> int:
+        state = numbers[0] - self.low[0]
+        for i in range(1, self.n_digits):
+            state = state * self.sizes[i] + (numbers[i] - self.low[i])
         return state
 
     @compiled
@@ -116,7 +118,7 @@ class Table(Encoder):
 class Features(Setting, Struct):
     """A fixed map from observations to feature vectors. Agents may share one."""
 
-    n_inputs: int
+    n_inputs: Fixed
     n_features: int
 
     def encoder(self, n_slots: int, n_actions: int) -> Encoder:
@@ -126,9 +128,9 @@ class Features(Setting, Struct):
 class BinaryFeatures(Features):
     """Features of which `n_active` are 1 and the rest 0."""
 
-    n_active: int
+    n_active: Fixed
 
-    def activate(self, numbers: Floats, active: Integers) -> None:
+    def activate(self, numbers: Numbers, active: Integers) -> None:
         """Write the indices of the features that are 1."""
         raise NotImplementedError
 
@@ -150,7 +152,7 @@ class BinarySlots(Encoder):
         return {"active": self.n_features}
 
     @compiled
-    def encode(self, numbers: Floats, slot: int) -> int:
+    def encode(self, numbers: Numbers, slot: int) -> int:
         self.features.activate(numbers, self.active[slot])
         if self.masked:
             self.masks[slot] = True

@@ -35,10 +35,9 @@ class EpisodeLog(Struct):
         """Hold these episodes, and as many again."""
         if returns.ndim != 1 or returns.shape != lengths.shape:
             raise ValueError("the episodes' returns and lengths do not match")
-        room = np.zeros(len(returns) + 256, np.int64)
-        self.returns = np.concatenate([returns, room], dtype=np.float64)
-        self.lengths = np.concatenate([lengths, room], dtype=np.int64)
-        self.size = len(returns)
+        self.size = size = len(returns)
+        self.returns, self.lengths = np.empty(2 * size + 256), np.empty(2 * size + 256, np.int64)
+        self.returns[:size], self.lengths[:size] = returns, lengths
 
     def episodes(self) -> tuple[Floats, Integers]:
         returns, lengths = self.returns[: self.size], self.lengths[: self.size]

@@ -4,7 +4,7 @@ import numpy as np
 
 from rl_agents.core.encoders import Encoder, Features, make_encoder
 from rl_agents.core.episodes import EpisodeLog
-from rl_agents.core.observations import Percept, Space
+from rl_agents.core.observations import Numbers, Percept, Space
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
 
@@ -40,7 +40,7 @@ class Learner(Struct):
     _in_episode: bool
     _episode_return: float
     _episode_steps: int
-    _observation: Floats
+    _observation: Numbers
     _state: int
     _slot: int
     _n_slots: int
@@ -127,7 +127,7 @@ class Learner(Struct):
     @compiled
     def _arrive(self, percept: Percept, terminated: bool) -> None:
         """Make a checked observation the current one."""
-        for i in range(len(self._observation)):
+        for i in range(percept.size):
             self._observation[i] = percept.numbers[i]
         self._slot = self._slot + 1 if self._slot + 1 < self._n_slots else SCRATCH + 1
         self._state = self.encoder.encode(percept.numbers, self._slot)
@@ -188,7 +188,7 @@ class Learner(Struct):
 
     @compiled
     def _is_at(self, percept: Percept) -> bool:
-        for i in range(len(self._observation)):
+        for i in range(percept.size):
             if self._observation[i] != percept.numbers[i]:
                 return False
         return self._in_episode
@@ -226,7 +226,9 @@ class Learner(Struct):
         return True
 
     @compiled
-    def _predict(self, batch: Floats, masks: Flags, deterministic: bool, actions: Integers) -> None:
+    def _predict(
+        self, batch: Numbers, masks: Flags, deterministic: bool, actions: Integers
+    ) -> None:
         """`batch` has been checked. `masks` may be empty."""
         for i in range(len(batch)):
             state = self.encoder.encode(batch[i], SCRATCH)

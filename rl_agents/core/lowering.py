@@ -26,6 +26,7 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 
 from rl_agents.core.caching import kernel
+from rl_agents.core.memory import FieldArray, load, store
 from rl_agents.core.structs import Layout, is_library
 
 _NUMBERS = {"q": types.int64, "d": types.float64, "?": types.boolean, "Q": types.uint64}
@@ -80,7 +81,9 @@ def _numba_type(kind: Any) -> Any:
     if isinstance(kind, Layout):
         return StructType(kind)
     if isinstance(kind, tuple):
-        return types.Array(numba.from_dtype(np.dtype(kind[0])), kind[1], "C")
+        return FieldArray(numba.from_dtype(np.dtype(kind[0])), kind[1], "C", name=f"field{kind}")
+    if isinstance(kind, int):
+        return types.literal(kind)
     if isinstance(kind, str):
         return _NUMBERS[kind]
     prototype = kind()
@@ -105,7 +108,7 @@ class _Attributes(AttributeTemplate):
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
         if name in struct.fields:
-            return struct.fields[name][1]
+            return types.unliteral(struct.fields[name][1])
         if hasattr(getattr(struct.methods, name, None), "is_compiled"):
             return types.BoundFunction(_method_template(struct, name), struct)
         raise errors.TypingError(
@@ -149,16 +152,22 @@ def _pointer(builder: Any, struct: Any, word: int, data_type: Any) -> Any:
 @lower_getattr_generic(StructType)
 def _load(context: Any, builder: Any, struct: StructType, value: Any, name: str) -> Any:
     word, kind = struct.fields[name]
+
+    def part(offset: int, part_type: Any) -> Any:
+        pointer = _pointer(builder, value, word + offset, context.get_data_type(part_type))
+        return load(context, builder, part_type, pointer, f".{name}")
+
+    if isinstance(kind, types.Literal):
+        return _WORD(kind.literal_value)
     if not isinstance(kind, types.Array):
-        pointer = _pointer(builder, value, word, context.get_data_type(kind))
-        return context.unpack_value(builder, kind, pointer)
+        return part(0, kind)
     array = context.make_array(kind)(context, builder)
-    shape = [builder.load(_pointer(builder, value, word + 1 + i, _WORD)) for i in range(kind.ndim)]
+    shape = [part(1 + i, types.intp) for i in range(kind.ndim)]
     item_size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     strides = [item_size]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
-    data = builder.load(_pointer(builder, value, word, array.data.type))
+    data = part(0, types.CPointer(kind.dtype))
     populate_array(array, data, shape, strides, item_size, meminfo=None)
     return array._getvalue()
 
@@ -170,4 +179,4 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str
     if kind not in _NUMBERS.values() or (isinstance(given, types.Float) and kind != types.float64):
         raise errors.TypingError(f"compiled code cannot assign a {given} to {struct}.{name}")
     pointer = _pointer(builder, value, word, context.get_data_type(kind))
-    context.pack_value(builder, kind, context.cast(builder, new, given, kind), pointer)
+    store(context, builder, kind, context.cast(builder, new, given, kind), pointer, f".{name}")

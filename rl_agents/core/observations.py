@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
-from rl_agents.core.structs import Flags, Floats, Struct, compiled
+from rl_agents.core.structs import Fixed, Flags, Struct, compiled
 
 Space = spaces.Space[Any]
+Numbers = NDArray[Any]  # int64 for a finite space, else float64
 UNREADABLE = (TypeError, ValueError, LookupError, OverflowError, struct.error)
 
 
@@ -28,26 +30,27 @@ def leaves(space: Space) -> Iterator[Any]:
         raise TypeError(f"observations of the space {space} are not supported")
 
 
-def bounds(space: Space) -> tuple[Floats, Floats]:
+def bounds(space: Space) -> tuple[Numbers, Numbers]:
     """The least and the greatest value of each number of an observation."""
 
     def ends(leaf: Any) -> tuple[Any, Any]:
         if isinstance(leaf, spaces.Box):
             return leaf.low, leaf.high
         if isinstance(leaf, spaces.MultiBinary):
-            return np.zeros(leaf.shape), np.ones(leaf.shape)
+            return np.zeros(leaf.shape, int), np.ones(leaf.shape, int)
         sizes = leaf.n if isinstance(leaf, spaces.Discrete) else leaf.nvec
         return leaf.start, leaf.start + (sizes - 1)
 
     low, high = zip(*map(ends, leaves(space)), strict=True)
-    return np.concatenate(low, None, dtype=float), np.concatenate(high, None, dtype=float)
+    dtype = np.int64 if is_finite(space) else np.float64
+    return np.concatenate(low, None, dtype=dtype), np.concatenate(high, None, dtype=dtype)
 
 
 def is_finite(space: Space) -> bool:
     return not any(isinstance(leaf, spaces.Box) for leaf in leaves(space))
 
 
-def flatten(space: Space, observation: Any) -> Floats:
+def flatten(space: Space, observation: Any) -> Numbers:
     """One observation as (numbers,), or a batch as (batch, numbers)."""
     try:
         numbers = _flatten(space, observation)
@@ -58,7 +61,7 @@ def flatten(space: Space, observation: Any) -> Floats:
     return numbers
 
 
-def unflatten(space: Any, numbers: Floats) -> Any:
+def unflatten(space: Any, numbers: Numbers) -> Any:
     """The observation that `flatten` turned into these numbers."""
     remaining = iter(numbers.tolist())
 
@@ -78,7 +81,7 @@ def outside(space: Space, observation: Any) -> ValueError:
     return ValueError(f"observation {observation!r:.200} is outside the observation space {space}")
 
 
-def _flatten(space: Any, observation: Any) -> Floats:
+def _flatten(space: Any, observation: Any) -> Numbers:
     if isinstance(space, spaces.Dict):
         return np.concatenate([_flatten(space[k], observation[k]) for k in space.spaces], -1)
     if isinstance(space, spaces.Tuple):
@@ -86,7 +89,8 @@ def _flatten(space: Any, observation: Any) -> Floats:
             observation = tuple(zip(*observation, strict=True))
         parts = zip(space, observation, strict=True)
         return np.concatenate([_flatten(*part) for part in parts], -1)
-    array = np.asarray(observation).astype(float, casting="same_kind")
+    dtype = np.float64 if isinstance(space, spaces.Box) else np.int64
+    array = np.asarray(observation).astype(dtype, casting="same_kind")
     batch = array.shape[: array.ndim - len(space.shape)]
     if batch + space.shape != array.shape:
         raise ValueError
@@ -96,45 +100,41 @@ def _flatten(space: Any, observation: Any) -> Floats:
 class Percept(Struct):
     """A place for one observation and its mask, which Python and compiled envs both fill."""
 
-    numbers: Floats
+    numbers: Numbers
     mask: Flags
     has_mask: bool
-    low: Floats
-    high: Floats
-    whole: bool
+    low: Numbers
+    high: Numbers
+    size: Fixed
 
     def __init__(self, space: Space, n_actions: int) -> None:
-        self.space, self.whole = space, is_finite(space)
         low, high = bounds(space)
-        # Bounds are often rounded to float32 while the observations are not.
-        slack = 0 if self.whole else 2.0**-23
-        largest = np.finfo(float).max / 2
-        self.low, self.high = (
-            end + sign * slack * abs(end)
-            for sign, end in zip((-1, 1), np.clip([low, high], -largest, largest), strict=True)
-        )
-        self.numbers, self.mask = np.zeros(len(low)), np.ones(n_actions, bool)
+        if not is_finite(space):
+            # Infinity is no observation, and bounds are often rounded to float32.
+            low, high = np.clip([low, high], -1e308, 1e308)
+            low, high = low - abs(low) * 2.0**-23, high + abs(high) * 2.0**-23
+        self.space, self.low, self.high, self.size = space, low, high, len(low)
+        self.numbers, self.mask = np.zeros_like(low), np.ones(n_actions, bool)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "write"}
 
     @compiled
-    def holds(self, numbers: Floats) -> bool:
+    def holds(self, numbers: Numbers) -> bool:
         """Whether these numbers are an observation of the space."""
-        for i in range(len(numbers)):
-            x = numbers[i]
-            if not self.low[i] <= x <= self.high[i] or (self.whole and x != np.floor(x)):
+        for i in range(self.size):  # noqa: SIM110
+            if not self.low[i] <= numbers[i] <= self.high[i]:
                 return False
         return True
 
     @compiled
-    def _first_outside(self, batch: Floats) -> int:
+    def _first_outside(self, batch: Numbers) -> int:
         for i in range(len(batch)):
             if not self.holds(batch[i]):
                 return i
         return len(batch)
 
-    def batch(self, observation: Any) -> tuple[Floats, bool]:
+    def batch(self, observation: Any) -> tuple[Numbers, bool]:
         """One observation or several as checked (batch, numbers), and whether it was several."""
         numbers = flatten(self.space, observation)
         batch = np.ascontiguousarray(numbers.reshape(-1, numbers.shape[-1]))
@@ -151,7 +151,8 @@ class Percept(Struct):
         if len(space.shape or ()) == 1 or (
             isinstance(space, spaces.Tuple) and all(part.shape == () for part in space)
         ):
-            pack = partial(struct.Struct(f"{len(numbers)}d").pack_into, numbers, 0)
+            code = "d" if numbers.dtype.kind == "f" else "q"
+            pack = partial(struct.Struct(f"{self.size}{code}").pack_into, numbers, 0)
             return lambda x: pack(*(x.tolist() if type(x) is np.ndarray else x))
         return lambda x: np.copyto(numbers, flatten(space, x).reshape(numbers.shape))
 

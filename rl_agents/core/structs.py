@@ -10,7 +10,7 @@ import ctypes
 import inspect
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import Any, ClassVar, NamedTuple, NewType, Self, TypeVar, get_origin
+from typing import Annotated, Any, ClassVar, NamedTuple, NewType, Self, TypeVar, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Unsigned = NewType("Unsigned", int)
+# An int that is set once and compiled in, for short loops. Each value costs a compilation.
+Fixed = Annotated[int, "fixed"]
 
 MAX_DIMENSIONS = 3
 _CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
@@ -38,7 +40,7 @@ class Field(NamedTuple):
 
     name: str
     word: int  # its place in the struct's memory
-    kind: Any  # a number's format code, (dtype code, dimensions), a C prototype or a Layout
+    kind: Any  # a number's format code, a Fixed's value, (dtype code, dimensions), a C prototype or a Layout
 
 
 class Layout(NamedTuple):
@@ -63,11 +65,12 @@ class _Number:
 class _Reference:
     """Has no `__get__`, so reading costs nothing: Python finds the value in the `__dict__`."""
 
-    def __init__(self, name: str, word: int) -> None:
+    def __init__(self, name: str, word: int, is_fixed: bool) -> None:
         self.name, self.word = name, word
+        self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
 
     def __set__(self, struct: Any, value: Any) -> None:
-        if struct._layout and _kind(value) != _kind(vars(struct).get(self.name)):
+        if struct._layout and self.kind(value) != self.kind(vars(struct).get(self.name)):
             raise TypeError(f"{self.name} is used by compiled code, so it must keep its type")
         vars(struct)[self.name] = value
         for i, word in enumerate(_words(value), self.word):
@@ -92,11 +95,12 @@ class Struct:
         for base in reversed(cls.__mro__):
             for name, annotation in _annotations(base).items():
                 if name not in cls._members:
-                    cls._add_member(name, _CODES.get(annotation))
+                    cls._add_member(name, annotation)
 
     @classmethod
-    def _add_member(cls, name: str, code: str | None) -> None:
-        member = _Number(name, cls._n_words, code) if code else _Reference(name, cls._n_words)
+    def _add_member(cls, name: str, annotation: Any) -> None:
+        word, code = cls._n_words, _CODES.get(annotation)
+        member = _Number(name, word, code) if code else _Reference(name, word, annotation == Fixed)
         cls._members[name] = member
         cls._n_words += 1 if code else 1 + MAX_DIMENSIONS
         setattr(cls, name, member)
@@ -144,7 +148,7 @@ class Struct:
             fields = []
             for name, member in self._members.items():
                 value = vars(self).get(name)
-                kind = member.code if isinstance(member, _Number) else _kind(value)
+                kind = member.code if isinstance(member, _Number) else member.kind(value)
                 if kind is not None:
                     fields.append(Field(name, member.word, kind))
                 elif isinstance(value, Struct):

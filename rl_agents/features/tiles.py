@@ -8,7 +8,7 @@ import numpy as np
 
 from rl_agents.core import checks, observations
 from rl_agents.core.encoders import MAX_WEIGHTS, BinaryFeatures
-from rl_agents.core.observations import Space
+from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.structs import Floats, Integers, compiled
 
 MAX_TILINGS = 4096
@@ -35,7 +35,7 @@ class TileCoding(BinaryFeatures):
 
     def __init__(self, space: Space, n_tilings: int = 8, n_tiles: int | Sequence[int] = 8) -> None:
         self.space = space
-        self.low, self.high = observations.bounds(space)
+        self.low, self.high = np.array(observations.bounds(space), float)
         self.n_inputs = len(self.low)
         # Gymnasium often writes "unbounded" as the largest float32.
         if len(unbounded := np.flatnonzero(np.maximum(-self.low, self.high) > 1e30)):
@@ -75,11 +75,11 @@ class TileCoding(BinaryFeatures):
         return {"space": self.space, "n_tilings": self.n_tilings, "n_tiles": self.n_tiles}
 
     @compiled
-    def activate(self, numbers: Floats, active: Integers) -> None:
-        n_tilings = len(active)
+    def activate(self, numbers: Numbers, active: Integers) -> None:
+        n_tilings = self.n_active
         for i in range(n_tilings):
             active[i] = i * self.tiling_size
-        for j in range(len(numbers)):
+        for j in range(self.n_inputs):
             clipped = min(max(numbers[j], self.low[j]), self.high[j])
             tile, within = divmod(int((clipped - self.low[j]) * self.scale[j]), n_tilings)
             stride = self.strides[j]

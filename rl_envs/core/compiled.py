@@ -24,29 +24,22 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[
 
 
 class _Context(NamedTuple):
+    """What is None here costs a step nothing: Numba drops the code for it."""
+
     rules: Rules
     state: NDArray[Any]
-    observation_size: int
-    masks: NDArray[np.int8]
+    box_size: int | None
+    masks: NDArray[np.int8] | None
     clock: NDArray[np.int64]
-    ring: NDArray[np.float64]
+    ring: NDArray[np.float64] | None
 
 
 class CompiledStep:
     """The addresses of `reset`, `step` and their `context`, valid while this object lives."""
 
-    def __init__(
-        self,
-        rules: Any,
-        state: NDArray[Any],
-        observation_size: int,
-        masks: NDArray[np.int8] | None,
-        clock: NDArray[np.int64],
-        ring: NDArray[np.float64],
-    ) -> None:
-        masks = np.zeros((0, 0), np.int8) if masks is None else masks
-        rules = rules._make(_read_only(part) for part in rules)
-        self._env = _Context(rules, state, observation_size, masks, clock, ring)
+    def __init__(self, rules: Any, *others: Any) -> None:
+        """The arguments are `_Context`'s."""
+        self._env = _Context(rules._make(map(_read_only, rules)), *others)
         self._functions = _compile(numba.typeof(self._env))
         self._memory = np.zeros(self._functions.context_bytes // 8 + 1, np.int64)
         self._rng: np.random.Generator | None = None
@@ -66,25 +59,32 @@ def _reset(context: Any, observation: Any, mask: Any) -> None:
     env.rules.reset(env.state, rng)
     env.clock[RESETS] += 1
     env.clock[STEPS] = 0
-    _report(env, 0, 0.0, observation, mask)
+    _observe(env.state, env.box_size, env.masks, observation, mask)
+    _remember(env.ring, 0, 0, 0.0, env.state)
 
 
 def _step(context: Any, action: int, observation: Any, mask: Any, reward: Any) -> int:
     env, rng = context[0]
     reward[0], terminated = env.rules.step(env.state, action, rng)
     env.clock[STEPS] += 1
-    _report(env, action, reward[0], observation, mask)
+    _observe(env.state, env.box_size, env.masks, observation, mask)
+    _remember(env.ring, env.clock[STEPS], action, reward[0], env.state)
     return terminated
 
 
-def _report(env: _Context, action: int, reward: float, observation: Any, mask: Any) -> None:
-    observation[0] = env.state[0]
-    for i in range(1, env.observation_size):
-        observation[i] = env.state[i]
-    for a in range(env.masks.shape[1]):
-        mask[a] = env.masks[int(env.state[0]), a]
-    if len(env.ring):
-        record(env.ring, env.clock[STEPS], action, reward, env.state)
+def _observe(state: Any, box_size: int | None, masks: Any, observation: Any, mask: Any) -> None:
+    observation[0] = state[0]
+    if box_size is not None:
+        for i in range(1, box_size):
+            observation[i] = state[i]
+    if masks is not None:
+        for action in range(masks.shape[1]):
+            mask[action] = masks[int(state[0]), action]
+
+
+def _remember(ring: Any, steps: int, action: int, reward: float, state: Any) -> None:
+    if ring is not None:
+        record(ring, steps, action, reward, state)
 
 
 def _store(address: int, env: _Context, rng: np.random.Generator) -> None:
@@ -114,7 +114,10 @@ def _compile(env_type: Any) -> _Functions:
         _allow_callees(function)
     rng_type = numba.typeof(np.random.default_rng(0))
     context_type = types.Tuple((env_type, rng_type))
-    context, floats, mask = map(types.CPointer, (context_type, types.float64, types.uint8))
+    number = types.int64 if env_type[2] == types.none else types.float64
+    context, observation, mask, reward = map(
+        types.CPointer, (context_type, number, types.uint8, types.float64)
+    )
     # Numba's cache notices edits to one file only, so the name carries a digest of all of ours.
     # It cannot cover a user's rules, which are therefore never cached.
     key = f"{rules_class.__module__} {env_type}".encode()
@@ -126,12 +129,12 @@ def _compile(env_type: Any) -> _Functions:
         twin.__qualname__ = f"{function.__name__}_{digest}"
         return decorator(signature, cache=cached, **options)(twin)
 
-    step_signature = types.int64(context, types.int64, floats, mask, floats)
+    step_signature = types.int64(context, types.int64, observation, mask, reward)
     store_signature = types.void(types.intp, env_type, rng_type)
     store = build(numba.njit, _store, store_signature)
     target = store.targetctx
     return _Functions(
-        build(numba.cfunc, _reset, types.void(context, floats, mask), **_OPTIONS),
+        build(numba.cfunc, _reset, types.void(context, observation, mask), **_OPTIONS),
         build(numba.cfunc, _step, step_signature, **_OPTIONS),
         store.get_overload(store_signature),
         target.get_abi_sizeof(target.get_data_type(context_type)),

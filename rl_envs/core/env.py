@@ -153,9 +153,10 @@ class BookEnv(gym.Env[Any, Any]):
         if self._compiled is None:
             from rl_envs.core.compiled import CompiledStep
 
-            size = 1 if self._box_observation is None else len(self._box_observation)
+            size = None if self._box_observation is None else len(self._box_observation)
+            ring = self._ring if len(self._ring) else None
             self._compiled = CompiledStep(
-                self.rules, self._state_array, size, self._masks, self._clock_array, self._ring
+                self.rules, self._state_array, size, self._masks, self._clock_array, ring
             )
         self._compiled.draw_from(self.np_random)
         return self._compiled

@@ -19,6 +19,18 @@ from rl_envs.core.states import States
 OBSERVATION, INDEX = range(2)
 
 
+def _pick(cumulative: Buffer | None, first: int, end: int, rng: np.random.Generator) -> int:
+    return first if cumulative is None else draw(cumulative, first, end, rng)
+
+
+def _with_noise(
+    reward: float, stds: Buffer | None, outcome: int, rng: np.random.Generator
+) -> float:
+    if stds is not None and stds[outcome]:
+        reward += stds[outcome] * rng.standard_normal()
+    return reward
+
+
 class ModelRules(NamedTuple):
     """Rules that sample a model's listed outcomes."""
 
@@ -26,10 +38,10 @@ class ModelRules(NamedTuple):
     firsts: Buffer  # per state and action, flat: its outcomes are firsts[pair]:ends[pair]
     ends: Buffer
     pair_rewards: Buffer
-    cumulative: Buffer
+    cumulative: Buffer | None  # None if every pair has one outcome
     next_states: Buffer
     rewards: Buffer
-    reward_stds: Buffer
+    reward_stds: Buffer | None
     terminal: Buffer
     observations: Buffer
     start_states: Buffer
@@ -41,12 +53,9 @@ class ModelRules(NamedTuple):
 
     def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
         pair = state[INDEX] * self.n_actions + action
-        outcome = self.firsts[pair]
-        if self.cumulative[outcome] < 1.0:
-            outcome = draw(self.cumulative, outcome, self.ends[pair], rng)
+        outcome = _pick(self.cumulative, self.firsts[pair], self.ends[pair], rng)
         reward = self.pair_rewards[pair] + self.rewards[outcome]
-        if len(self.reward_stds) and self.reward_stds[outcome]:
-            reward += self.reward_stds[outcome] * rng.standard_normal()
+        reward = _with_noise(reward, self.reward_stds, outcome, rng)
         landing = self.next_states[outcome]
         state[OBSERVATION], state[INDEX] = self.observations[landing], landing
         return reward, self.terminal[landing]
@@ -155,15 +164,18 @@ class FiniteEnv(BookEnv):
     def _make_rules(self) -> Rules:
         model = self.model
         start_states = np.flatnonzero(model.initial)
+        is_certain = len(model.probabilities) == len(model.starts) - 1
+        # Compiled code indexes faster with numbers that cannot be negative.
+        starts, next_states = model.starts.view(np.uint32), model.next_states.view(np.uint32)
         return ModelRules(
             model.n_actions,
-            model.starts[model.rows].ravel(),
-            model.starts[model.rows + 1].ravel(),
+            starts[model.rows].ravel(),
+            starts[model.rows + 1].ravel(),
             model.pair_rewards.ravel(),
-            cumulative_rows(model.probabilities, model.starts),
-            model.next_states,
+            None if is_certain else cumulative_rows(model.probabilities, model.starts),
+            next_states,
             model.outcome_rewards,
-            model.reward_stds,
+            model.reward_stds if len(model.reward_stds) else None,
             model.terminal,
             model.observations,
             start_states,

@@ -3,7 +3,8 @@
 Rules are a NamedTuple of numbers and arrays with two methods. They run as plain Python under
 `env.step` and, unchanged, compiled by Numba under an agent's `learn`. So that both give the same
 bits, they index arrays one element at a time, use `math` and not NumPy, and write `x * x`, never
-`x**2`. They may call plain functions that keep to the same.
+`x**2`. They may call plain functions that keep to the same. Where such a function tests an
+argument for None, the branch that does not apply is left out of the compiled code.
 """
 
 from typing import Any, Protocol, TypeAlias
