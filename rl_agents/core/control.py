@@ -111,7 +111,7 @@ class ActionValueAgent(Agent):
 
     @compiled
     def _best(self, state: int) -> int:
-        return self.q.first_argmax(state)
+        return self.q.first_best(state)[0]
 
     @compiled
     def _start_run(self) -> None:

@@ -84,23 +84,26 @@ class ActionValues(Struct):
         return total / n_legal
 
     @compiled
-    def first_argmax(self, state: int) -> int:
-        """The lowest of the greedy actions."""
-        best = self.max(state)
+    def first_best(self, state: int) -> tuple[int, float, int]:
+        """The lowest of the greedy actions, its value, and how many actions have that value."""
+        first, best, n_tied = 0, -math.inf, 0
         for action in range(self.weights.shape[1]):
-            if self.encoder.allows(state, action) and self[state, action] == best:
-                return action
-        return 0
+            if self.encoder.allows(state, action):
+                value = self[state, action]
+                better = value > best
+                n_tied = 1 if better else n_tied + (value == best)
+                first = action if better else first
+                best = value if better else best
+        return first, best, n_tied
 
     @compiled
     def argmax(self, state: int, rng: Rng) -> int:
         """A greedy action, with ties broken at random."""
-        choice, best, n_tied = 0, -math.inf, 0
-        for action in range(self.weights.shape[1]):
-            if self.encoder.allows(state, action):
-                value = self[state, action]
-                if value >= best:
-                    n_tied = n_tied + 1 if value == best else 1
-                    if n_tied == 1 or rng.below(n_tied) == 0:
-                        choice, best = action, value
-        return choice
+        first, best, n_tied = self.first_best(state)
+        if n_tied > 1:
+            skip = rng.below(n_tied)
+            for action in range(first, self.weights.shape[1]):
+                skip -= self.encoder.allows(state, action) and self[state, action] == best
+                if skip < 0:
+                    return action
+        return first
