@@ -9,6 +9,7 @@ from rl_agents.core.schedules import Exponential, Linear
 from rl_agents.core.seeds import Runs
 from rl_agents.core.structs import compiled
 from rl_agents.core.values import Uniform
+from rl_agents.exact import Solution, policy_iteration, policy_value, solve, value_iteration
 from rl_agents.features import TileCoding
 from rl_agents.td import ExpectedSarsa, QLearning, Sarsa
 
@@ -23,9 +24,14 @@ __all__ = [
     "QLearning",
     "Runs",
     "Sarsa",
+    "Solution",
     "TileCoding",
     "Uniform",
     "compiled",
     "evaluate_policy",
     "play_episode",
+    "policy_iteration",
+    "policy_value",
+    "solve",
+    "value_iteration",
 ]

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import islice
 from operator import index
@@ -43,9 +43,9 @@ class Agent(Learner):
     """
 
     # Attributes that may be changed between steps, and are saved as they then stand.
-    settings: ClassVar[tuple[str, ...]] = ("gamma",)
+    settings: ClassVar[Sequence[str]] = ("gamma",)
     # A subclass's arguments and attributes to leave out of saved files.
-    not_saved: ClassVar[tuple[str, ...]] = ()
+    not_saved: ClassVar[Sequence[str]] = ()
 
     observation_space: observations.Space
     action_space: Discrete
@@ -60,7 +60,7 @@ class Agent(Learner):
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         """Keep the constructor's arguments, from which `load` and `learn_seeds` make new agents."""
         self = super().__new__(cls)
-        given = dict(zip(_positional_names(cls), arguments[1:], strict=False)) | keywords
+        given = dict(zip(_positional_names(cls.__init__), arguments[1:], strict=False)) | keywords
         given.pop("env", None)
         self._arguments = {
             name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
@@ -249,7 +249,8 @@ class Agent(Learner):
         return {name: getattr(self, name) for name in names}
 
     def _twin(self, seed: int) -> Self:
-        twin = type(self)(self.env, **self._arguments | {"seed": seed})
+        arguments: dict[str, Any] = self._arguments | {"seed": seed}
+        twin = type(self)(self.env, **arguments)
         for name, value in self._settings().items():
             setattr(twin, name, value)
         return twin
@@ -290,6 +291,6 @@ _OUR_STEPS = (Agent.act, Agent.update)
 
 
 @cache
-def _positional_names(cls: Any) -> list[str]:
+def _positional_names(constructor: Any) -> list[str]:
     """The constructor's parameters after `self` and the env."""
-    return list(inspect.signature(cls.__init__).parameters)[2:]
+    return list(inspect.signature(constructor).parameters)[2:]

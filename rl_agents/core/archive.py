@@ -23,12 +23,14 @@ def write(path: PathLike, contents: dict[str, Any], arrays: Arrays) -> None:
     """Replace the file in one step, so that a failure leaves the old one whole."""
     target = _with_suffix(Path(path)).resolve()
     header = {"format": FORMAT, "version": VERSION, "digest": _digest(contents, arrays), **contents}
-    members: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    members: dict[str, Any] = {
+        "header": np.frombuffer(json.dumps(header).encode(), np.uint8)
+    } | arrays
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
-            np.savez(file, **members | arrays)
+            np.savez(file, **members)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -70,5 +72,5 @@ def _digest(contents: dict[str, Any], arrays: Arrays) -> str:
     digest = hashlib.sha256(json.dumps(contents, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
-        digest.update(np.ascontiguousarray(array))
+        digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return digest.hexdigest()

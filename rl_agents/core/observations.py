@@ -152,7 +152,7 @@ class Percept(Struct):
             isinstance(space, spaces.Tuple) and all(part.shape == () for part in space)
         ):
             code = "d" if numbers.dtype.kind == "f" else "q"
-            pack = partial(struct.Struct(f"{self.size}{code}").pack_into, numbers, 0)
+            pack = partial(struct.Struct(f"{self.size}{code}").pack_into, numbers.data, 0)
             return lambda x: pack(*(x.tolist() if type(x) is np.ndarray else x))
         return lambda x: np.copyto(numbers, flatten(space, x).reshape(numbers.shape))
 

@@ -79,7 +79,7 @@ def from_plain(plain: Any, arrays: Arrays) -> Any:
             return [from_plain(item, arrays) for item in plain]
         case {"class": name, **arguments}:
             classes = Setting.classes | {cls.__name__: cls for cls in _SPACE_ARGUMENTS}
-            return classes[name](**{k: from_plain(v, arrays) for k, v in arguments.items()})
+            return classes[name](**{str(k): from_plain(v, arrays) for k, v in arguments.items()})
         case {"array": name}:
             return arrays[name]
         case {"float": text}:

@@ -113,8 +113,8 @@ def train_seeds(
     weights[diverged] = rewards[diverged] = np.nan
     ends = n_episodes.cumsum().tolist() if log else []
     spans = list(map(slice, [0, *ends], ends))
-    returns, lengths = ([flat[span] for span in spans] or None for flat in agent._log.episodes())
-    return Runs(seeds, weights, rewards, n_steps, n_episodes, diverged, returns, lengths)
+    logs: list[Any] = [[flat[span] for span in spans] or None for flat in agent._log.episodes()]
+    return Runs(seeds, weights, rewards, n_steps, n_episodes, diverged, *logs)
 
 
 def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: bool) -> list[Any]:

@@ -8,7 +8,7 @@ subclass overrides such a method without the mark, the same call runs in Python 
 
 import ctypes
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Annotated, Any, ClassVar, NamedTuple, NewType, Self, TypeVar, get_origin
 
@@ -26,6 +26,7 @@ MAX_DIMENSIONS = 3
 _CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
 _CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
 
+_CFunction = ctypes.CFUNCTYPE(None).__mro__[1]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -81,7 +82,7 @@ class Struct:
     """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are."""
 
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
-    saved: ClassVar[tuple[str, ...]] = ()
+    saved: ClassVar[Sequence[str]] = ()
 
     _members: ClassVar[dict[str, _Number | _Reference]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
@@ -144,7 +145,8 @@ class Struct:
 
     def layout(self) -> Layout | None:
         """None if a part of this struct is plain Python."""
-        if self._layout is None and (methods := _methods_class(self.__class__)):
+        cls: Any = type(self)
+        if self._layout is None and (methods := _methods_class(cls)):
             fields = []
             for name, member in self._members.items():
                 value = vars(self).get(name)
@@ -195,7 +197,7 @@ def _annotations(cls: type) -> dict[str, Any]:
 
 
 @cache
-def _methods_class(cls: type) -> type | None:
+def _methods_class(cls: Any) -> type | None:
     """The class whose kernels serve `cls`, or None if it overrides one in plain Python."""
 
     def marked(base: type) -> list[str]:
@@ -222,7 +224,7 @@ def _kind(value: Any) -> Any:
         return value.layout()
     if _is_plain_array(value):
         return value.dtype.str, value.ndim
-    return type(value) if isinstance(value, ctypes._CFuncPtr) else None
+    return type(value) if isinstance(value, _CFunction) else None
 
 
 def _words(value: Any) -> tuple[int, ...]:
@@ -230,6 +232,6 @@ def _words(value: Any) -> tuple[int, ...]:
         return (value._address,)
     if _is_plain_array(value):
         return value.ctypes.data, *value.shape
-    if isinstance(value, ctypes._CFuncPtr):
+    if isinstance(value, _CFunction):
         return (ctypes.c_size_t.from_address(ctypes.addressof(value)).value,)
     return ()

@@ -53,7 +53,7 @@ class World(Struct):
         self.reward_address = self.address_of("reward")
         self.direct_reset, self.direct_step = _Reset(), _Step()
         layers = list(envs.wrappers(env))
-        self._limits = [layer for layer in layers if isinstance(layer, TimeLimit)]
+        self._limits: list[Any] = [layer for layer in layers if isinstance(layer, TimeLimit)]
         self._may_go_direct = (
             may_go_direct
             and hasattr(env.unwrapped, "compiled_step")
