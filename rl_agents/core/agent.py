@@ -20,7 +20,6 @@ from rl_agents.core.learner import NONE, DivergenceError, Learner
 from rl_agents.core.place import Place
 from rl_agents.core.seeds import Runs, train_seeds
 from rl_agents.core.structs import Floats, Integers
-from rl_agents.core.world import finite_reward
 
 FOREIGN_GAMMA = 0.99
 MAX_SEEDS = 10_000_000
@@ -197,7 +196,7 @@ class Agent(Learner):
         self._given.read(observation, action_mask)
         self._incoming.read(next_observation, None if terminated else next_action_mask)
         following = NONE if next_action is None else self._action_index(next_action)
-        transition = self._action_index(action), float(finite_reward(reward))
+        transition = self._action_index(action), checks.reward(reward)
         if terminated or truncated:
             self._log.make_room()
         if not self.call(

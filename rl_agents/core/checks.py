@@ -29,6 +29,16 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
+def reward(value: Any) -> float:
+    """Anything that Gymnasium accepts as a reward, if it is finite."""
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except (TypeError, OverflowError):
+        pass
+    raise ValueError(f"a reward must be a finite number, not {value!r}")
+
+
 def array(name: str, values: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
     given = np.asarray(values)
     if given.shape != shape or given.dtype.kind not in "biuf":

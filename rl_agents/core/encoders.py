@@ -6,6 +6,7 @@ per feature and a column per action, and a table is the case of one-hot features
 """
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,7 +22,7 @@ MAX_WEIGHTS = 200_000_000
 class Encoder(Struct):
     """Also remembers which actions are legal in each state."""
 
-    saved = ("masks", "masked")
+    saved: ClassVar[tuple[str, ...]] = ("masks", "masked")
     n_features: int
     n_active: Fixed  # how many features are 1 at a time
     masks: Flags

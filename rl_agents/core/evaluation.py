@@ -10,7 +10,6 @@ from gymnasium.wrappers import TimeLimit
 
 from rl_agents.core import checks, envs
 from rl_agents.core.agent import Agent
-from rl_agents.core.world import finite_reward
 
 DEFAULT_CAP = 10_000
 
@@ -48,7 +47,7 @@ def play_episode(
         if isinstance(action, np.ndarray) and not action.ndim:
             action = action[()]  # toy-text envs use it as a key
         observation, given, terminated, truncated, info = env.step(action)
-        reward, is_first, is_over = float(finite_reward(given)), False, terminated or truncated
+        reward, is_first, is_over = checks.reward(given), False, terminated or truncated
 
 
 def evaluate_policy(

@@ -1,5 +1,7 @@
 """The numerical half of an agent: the hooks of a rule, and the bookkeeping around them."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from rl_agents.core.encoders import Encoder, Features, make_encoder
@@ -22,7 +24,7 @@ class DivergenceError(ArithmeticError):
 class Learner(Struct):
     """A rule overrides the first group of methods. It sees states and actions counted from 0."""
 
-    saved = (
+    saved: ClassVar[tuple[str, ...]] = (
         *("num_timesteps", "num_episodes", "rng", "_predict_rng", "encoder"),
         *("_scale", "_finished_reward"),
         *("_in_episode", "_episode_return", "_episode_steps"),

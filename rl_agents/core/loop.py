@@ -1,5 +1,6 @@
 """The one loop: every agent, on every environment, compiled or not."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from rl_agents.core import observations
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
 
 # Why `run` returned.
-FINISHED, PAUSED, DIVERGED, ENV_FAILED, BAD_OBSERVATION, BAD_ACTION = range(6)
+FINISHED, PAUSED, DIVERGED, ENV_FAILED, BAD_OBSERVATION, BAD_ACTION, BAD_REWARD = range(7)
 
 
 class Loop(Struct):
@@ -51,7 +52,10 @@ class Loop(Struct):
                 return ENV_FAILED
             if not percept.holds(percept.numbers):
                 return BAD_OBSERVATION
-            self.update(action, world.reward, ending & TERMINATED != 0, ending & TRUNCATED != 0)
+            reward = world.reward[0]
+            if not math.isfinite(reward):
+                return BAD_REWARD
+            self.update(action, reward, ending & TERMINATED != 0, ending & TRUNCATED != 0)
             self.steps_to_pause -= 1
             if agent._has_diverged():
                 return DIVERGED
@@ -71,6 +75,8 @@ class Loop(Struct):
             percept = self.world.percept
             shown = percept.numbers.tolist() if self.world.is_direct else self.world.observation
             return observations.outside(percept.space, shown)
+        if status == BAD_REWARD:
+            return ValueError(f"a reward must be a finite number, not {self.world.reward[0]}")
         if status == BAD_ACTION:
             return ValueError(f"the agent chose action {self.action}, which the env does not have")
         return self.world.error if status == ENV_FAILED else None

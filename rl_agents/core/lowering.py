@@ -174,9 +174,12 @@ def _load(context: Any, builder: Any, struct: StructType, value: Any, name: str)
 
 @lower_setattr_generic(StructType)
 def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    (struct, given), (value, new) = signature.args, arguments
+    struct, (value, new) = signature.args[0], arguments
     word, kind = struct.fields[name]
-    if kind not in _NUMBERS.values() or (isinstance(given, types.Float) and kind != types.float64):
-        raise errors.TypingError(f"compiled code cannot assign a {given} to {struct}.{name}")
+    if kind not in _NUMBERS.values():
+        raise errors.TypingError(f"compiled code cannot replace {struct}.{name}")
+    # Numba has converted the value by now, and would round a float down without a word.
+    if getattr(new, "opname", None) in ("fptosi", "fptoui"):
+        raise errors.TypingError(f"{struct}.{name} is an int, and cannot hold a float")
     pointer = _pointer(builder, value, word, context.get_data_type(kind))
-    store(context, builder, kind, context.cast(builder, new, given, kind), pointer, f".{name}")
+    store(context, builder, kind, new, pointer, f".{name}")

@@ -28,6 +28,10 @@ class Schedule(Setting):
         if self.geometric and min(ends) <= 0:
             raise ValueError(f"an exponential schedule must stay above 0, not go {ends}")
 
+    def __repr__(self) -> str:
+        span = f"episodes={self.episodes}" if self.steps is None else f"steps={self.steps}"
+        return f"{type(self).__name__}({self.start}, {self.end}, {span})"
+
 
 class Linear(Schedule):
     """Changes by the same amount at every step or episode."""

@@ -8,7 +8,7 @@ subclass overrides such a method without the mark, the same call runs in Python 
 
 import ctypes
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Annotated, Any, ClassVar, NamedTuple, NewType, Self, TypeVar, get_origin
 
@@ -26,7 +26,7 @@ MAX_DIMENSIONS = 3
 _CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
 _CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
 
-_CFunction = ctypes.CFUNCTYPE(None).__mro__[1]
+_CFunction: Any = ctypes.CFUNCTYPE(None).__mro__[1]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -41,7 +41,8 @@ class Field(NamedTuple):
 
     name: str
     word: int  # its place in the struct's memory
-    kind: Any  # a number's format code, a Fixed's value, (dtype code, dimensions), a C prototype or a Layout
+    # A number's format code, a Fixed's value, (dtype, dimensions), a C prototype or a Layout.
+    kind: Any
 
 
 class Layout(NamedTuple):
@@ -82,7 +83,7 @@ class Struct:
     """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are."""
 
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
-    saved: ClassVar[Sequence[str]] = ()
+    saved: ClassVar[tuple[str, ...]] = ()
 
     _members: ClassVar[dict[str, _Number | _Reference]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
@@ -157,9 +158,6 @@ class Struct:
                     return None
             self._layout = Layout(methods, tuple(fields))
         return self._layout
-
-    def address_of(self, name: str) -> int:
-        return self._address + 8 * self._members[name].word
 
     def structs(self) -> Iterator["Struct"]:
         """This struct and all that it is made of."""

@@ -1,16 +1,16 @@
 """The loop's view of an environment: its compiled step if nothing is skipped, else `env.step`."""
 
 import ctypes
-import math
 from collections.abc import Generator
 from typing import Any
 
+import numpy as np
 from gymnasium.wrappers import TimeLimit
 
-from rl_agents.core import envs, observations
+from rl_agents.core import checks, envs, observations
 from rl_agents.core.checks import MAX_COUNT
 from rl_agents.core.observations import Percept
-from rl_agents.core.structs import Struct, compiled
+from rl_agents.core.structs import Floats, Struct, compiled
 
 TERMINATED, TRUNCATED, FAILED = 1, 2, -1
 NO_SEED = -1
@@ -23,7 +23,7 @@ _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
 class World(Struct):
-    """Steps an env, and leaves the observation in `percept` and the reward in `reward`.
+    """Steps an env, and leaves the observation in `percept` and the reward in `reward[0]`.
 
     Attributes:
         error: What the env raised, once a call has returned FAILED.
@@ -31,7 +31,7 @@ class World(Struct):
     """
 
     percept: Percept
-    reward: float
+    reward: Floats
     seed: int  # for the next reset, or NO_SEED
     is_direct: bool  # whether the env's compiled functions are in use
     elapsed: int
@@ -50,7 +50,8 @@ class World(Struct):
         self.observation: Any = None
         self.numbers_address = percept.numbers.ctypes.data
         self.mask_address = percept.mask.ctypes.data
-        self.reward_address = self.address_of("reward")
+        self.reward = np.zeros(1)
+        self.reward_address = self.reward.ctypes.data
         self.direct_reset, self.direct_step = _Reset(), _Step()
         layers = list(envs.wrappers(env))
         self._limits: list[Any] = [layer for layer in layers if isinstance(layer, TimeLimit)]
@@ -88,6 +89,8 @@ class World(Struct):
         """Take over the env, which must have been reset, if it offers compiled functions."""
         offer = self.env.unwrapped.compiled_step() if self._may_go_direct else None  # type: ignore[attr-defined]
         self.is_direct = offer is not None
+        if offer is not None:
+            self.percept.has_mask = offer.has_mask
         if offer is not None and offer is not self._offer:
             self._offer, self.context = offer, offer.context
             self.direct_reset, self.direct_step = _Reset(offer.reset), _Step(offer.step)
@@ -111,6 +114,7 @@ class World(Struct):
         exception from a signal handler is caught and carried out.
         """
         env, percept = self.env, self.percept
+        rewards: Any = self.reward.data
         write, first_action = percept.write, int(env.action_space.start)  # type: ignore[attr-defined]
         ending, had_mask = 0, True
         try:
@@ -125,7 +129,10 @@ class World(Struct):
                     observation, reward, terminated, truncated, info = env.step(
                         action + first_action
                     )
-                    self.reward = finite_reward(reward)
+                    try:
+                        rewards[0] = reward
+                    except (TypeError, ValueError):
+                        rewards[0] = checks.reward(reward)
                     ending = TERMINATED if terminated else TRUNCATED if truncated else 0
                 self.observation = observation
                 try:
@@ -141,15 +148,6 @@ class World(Struct):
         except BaseException as error:
             self.error = error
         yield FAILED
-
-
-def finite_reward(reward: Any) -> float:
-    try:
-        if math.isfinite(reward):
-            return reward
-    except (TypeError, OverflowError):
-        pass
-    raise ValueError(f"a reward must be a finite number, not {reward!r}")
 
 
 def _is_understood(layer: Any) -> bool:

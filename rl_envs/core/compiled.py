@@ -43,6 +43,7 @@ class CompiledStep:
         self._functions = _compile(numba.typeof(self._env))
         self._memory = np.zeros(self._functions.context_bytes // 8 + 1, np.int64)
         self._rng: np.random.Generator | None = None
+        self.has_mask = self._env.masks is not None
         self.context: int = self._memory.ctypes.data
         self.reset: int = self._functions.reset.address
         self.step: int = self._functions.step.address

@@ -1,0 +1,82 @@
+"""The agents and problems of the contract suite, and small envs for hand-computed tests."""
+
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.spaces import Discrete
+
+import rl_envs
+from rl_agents import ExpectedSarsa, Linear, QLearning, Sarsa, TileCoding, Uniform
+
+gym.register_envs(rl_envs)
+
+
+class Case(NamedTuple):
+    """An agent with its options, on a problem with its keywords."""
+
+    agent: type
+    env_id: str
+    options: Any = None
+    keywords: Any = None
+
+    def env(self, **keywords):
+        return gym.make(self.env_id, **(self.keywords or {}) | keywords)
+
+    def make(self, env=None, seed=0):
+        return self.agent(env or self.env(), seed=seed, **self.options or {})
+
+
+def car_tiles():
+    return TileCoding(gym.make("BookMountainCar-v0").observation_space)
+
+
+_CHANGING = {
+    "learning_rate": Linear(0.5, 0.1, 1500),
+    "epsilon": Linear(0.5, 0.05, episodes=8),
+    "initial_values": Uniform(-1, 1),
+}
+CASES = [
+    case
+    for agent in (QLearning, Sarsa, ExpectedSarsa)
+    for case in (
+        Case(agent, "WindyGridKingsStochastic-v0", _CHANGING, {"max_episode_steps": 170}),
+        Case(agent, "CarRental-v0", {"epsilon": 0.3}),
+        Case(agent, "BookMountainCar-v0", {"features": car_tiles(), "learning_rate": 0.06}),
+    )
+]
+every_case = pytest.mark.parametrize(
+    "case", CASES, ids=lambda case: f"{case.agent.__name__}-{case.env_id}"
+)
+
+
+def snapshot(agent):
+    """All that an agent has learned and counted, for exact comparison."""
+    parts = {}
+    for path, struct, name in agent.saved_parts():
+        value = np.asarray(getattr(struct, name))
+        has_scratch_slot = agent.features and struct is agent.encoder and value.ndim
+        parts[path] = (value[1:] if has_scratch_slot else value).tobytes()
+    del parts["predict_rng.state"]  # like the scratch slot, it serves only to look
+    return parts | {"log": (agent.episode_returns.tolist(), agent.episode_lengths.tolist())}
+
+
+class Script(gym.Env):
+    """Someone else's env: starts in `first`, then gives the listed step results in turn."""
+
+    def __init__(self, *steps, first=0, info=None, observation_space=None, action_space=None):
+        self.observation_space = Discrete(3) if observation_space is None else observation_space
+        self.action_space = action_space or Discrete(3)
+        self.steps, self.first, self.info = steps, first, info or {}
+        self.actions, self.seeds = [], []
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.seeds.append(seed)
+        return self.first, dict(self.info)
+
+    def step(self, action):
+        result = self.steps[len(self.actions) % len(self.steps)]
+        self.actions.append(action)
+        return (*result, dict(self.info))[:5]

@@ -1,0 +1,134 @@
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from agents.cases import car_tiles, snapshot
+
+from rl_agents import Agent, Linear, QLearning, Sarsa
+from rl_agents.core import archive
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    Sarsa("CarRental-v0", seed=0).learn(3000).save(tmp_path / "agent.npz")
+    return tmp_path / "agent.npz"
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("v1-sarsa-table", lambda: Sarsa("WindyGrid-v0", 0.5, Linear(0.2, 0.0, 9000), seed=1)),
+        (
+            "v1-q-learning-tiles",
+            lambda: QLearning("BookMountainCar-v0", features=car_tiles(), seed=1),
+        ),
+    ],
+)
+def test_format_version_1_opens_whole_and_learns_on(name, make):
+    fresh = make().learn(8000)
+    old = Agent.load(FIXTURES / name, env=fresh.env)
+    assert (type(old), old.epsilon, old.seed) == (type(fresh), fresh.epsilon, 1)
+    np.testing.assert_allclose(old.weights, np.load(FIXTURES / f"{name}.npz")["q.weights"])
+    assert old.episode_lengths.tolist() == fresh.episode_lengths.tolist()
+    np.testing.assert_allclose(old.learn(2000).weights, make().learn(10_000).weights)
+
+
+def test_without_an_env_it_predicts_with_its_masks_and_asks_before_learning(saved):
+    agent, original = Sarsa.load(saved), Sarsa("CarRental-v0", seed=0).learn(3000)
+    assert snapshot(agent) == snapshot(original)
+    assert agent.predict(range(441))[0].tolist() == original.predict(range(441))[0].tolist()
+    with pytest.raises(ValueError, match="set_env"):
+        agent.learn(1)
+    agent.set_env("CarRental-v0")
+    assert agent.learn(5).episode_lengths.tolist() == [3000]
+
+
+def test_changed_settings_are_saved_and_can_be_changed_at_load(tmp_path):
+    agent = QLearning("WindyGrid-v0")
+    agent.epsilon, agent.gamma = Linear(1, 0, 10), 0.5
+    agent.save(tmp_path / "new" / "folder" / "agent")
+    loaded = QLearning.load(tmp_path / "new" / "folder" / "agent", learning_rate=0.7)
+    assert (loaded.epsilon, loaded.gamma, loaded.learning_rate) == (Linear(1, 0, 10), 0.5, 0.7)
+
+
+def test_another_agent_or_other_spaces_are_refused(saved):
+    with pytest.raises(ValueError, match="holds a Sarsa agent"):
+        QLearning.load(saved)
+    with pytest.raises(ValueError, match=r"Discrete\(441\), but the env's is Discrete\(70\)"):
+        Sarsa.load(saved, env=gym.make("WindyGrid-v0"))
+
+
+def test_no_damage_goes_unnoticed(saved, tmp_path):
+    whole, damaged = saved.read_bytes(), tmp_path / "damaged.npz"
+    expected, rng = snapshot(Sarsa.load(saved)), np.random.default_rng(0)
+    for length in (0, 3, 100, len(whole) // 2, len(whole) - 1):
+        damaged.write_bytes(whole[:length])
+        with pytest.raises(ValueError, match="cut off"):
+            Sarsa.load(damaged)
+    for place in [*rng.integers(len(whole), size=50), *range(len(whole) - 400, len(whole))]:
+        damaged.write_bytes(whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :])
+        try:
+            outcome = snapshot(Sarsa.load(damaged)) == expected  # such as in a timestamp
+        except ValueError as error:
+            outcome = "damaged" in str(error)
+        assert outcome
+
+
+def test_foreign_edited_and_newer_files_are_named(saved, tmp_path):
+    members = dict(np.load(saved))
+    newer = json.dumps(json.loads(members["header"].tobytes()) | {"version": 2})
+    for contents, message in [
+        ({"weights": np.zeros(3)}, "not a saved agent"),
+        ({"header": np.array([{}], object)}, "not a saved agent"),
+        (members | {"q.weights": members["q.weights"] + 1}, "edited"),
+        (members | {"header": np.frombuffer(newer.encode(), np.uint8)}, "version 2"),
+    ]:
+        np.savez(tmp_path / "other.npz", **contents)
+        with pytest.raises(ValueError, match=message):
+            Sarsa.load(tmp_path / "other.npz")
+
+
+def test_an_index_out_of_range_never_reaches_a_kernel(saved):
+    contents, arrays = archive.read(saved)
+    contents["state"]["state"] = 441
+    archive.write(saved, contents, arrays)
+    with pytest.raises(ValueError, match="state does not fit"):
+        Sarsa.load(saved)
+
+
+def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
+    def fail(file, **arrays):
+        file.write(b"half")
+        raise OSError("disk full")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(np, "savez", fail)
+    with pytest.raises(OSError, match="disk full"):
+        Sarsa("WindyGrid-v0").save(saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+class Visits(Agent):
+    def __init__(self, env, **options):
+        super().__init__(env, **options)
+        self.counts = defaultdict(int)
+
+    def update(self, observation, action, *rest):
+        self.counts[observation, action] += 1
+
+
+def test_a_subclass_keeps_its_own_attributes(tmp_path):
+    agent = Visits("Blackjack-v1", seed=0).learn(50)
+    agent.save(tmp_path / "visits")
+    loaded = Visits.load(tmp_path / "visits", env="Blackjack-v1")
+    assert loaded.counts == agent.counts
+    assert sum(loaded.learn(50).counts.values()) == 100
+    agent.report = print
+    with pytest.raises(TypeError, match=r"report.*not_saved"):
+        agent.save(tmp_path / "visits")

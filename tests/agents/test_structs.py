@@ -1,0 +1,69 @@
+"""The layer that lets one method body run in Python and compiled."""
+
+import copy
+
+import numba
+import numpy as np
+import pytest
+
+from rl_agents import QLearning, compiled
+from rl_agents.core.randomness import Rng
+from rl_agents.core.structs import Struct
+
+
+class Tally(Struct):
+    total: float
+    calls: int = 5
+    seen: np.ndarray
+
+    def __init__(self):
+        self.seen = np.zeros((2, 3))
+
+    @compiled
+    def note(self, column):
+        self.seen[-1, column] += 1
+        self.total += self.seen.sum()
+        self.calls += 1
+
+    @compiled
+    def halve(self):
+        self.calls = self.calls / 2
+
+
+def test_python_and_compiled_code_share_the_attributes():
+    tally = Tally()
+    tally.call("note", 2)
+    twin = copy.deepcopy(tally)
+    tally.note(2)
+    tally.call("note", 0)
+    assert (tally.total, tally.calls, tally.seen[1].tolist()) == (6, 8, [1, 0, 2])
+    assert (twin.total, twin.calls) == (1, 6)
+    with pytest.raises(IndexError):
+        tally.call("note", 3)
+    with pytest.raises(TypeError, match="keep its type"):
+        tally.seen = np.zeros(3)
+
+
+def test_a_float_is_never_silently_stored_as_an_int():
+    with pytest.raises(numba.TypingError, match="cannot hold a float"):
+        Tally().call("halve")
+
+
+def test_the_generator_gives_splitmix64s_published_numbers():
+    rng = Rng()
+    rng.state = 1234567
+    assert [rng.bits(), rng.call("bits")] == [6457827717110365317, 3203168211198807973]
+
+
+def test_a_redefined_rule_never_runs_its_old_code():
+    def value_after_a_step(change):
+        class Mine(QLearning):
+            @compiled
+            def _update(self, state, action, reward, next_state, terminated):
+                self.q.add(state, action, change)
+
+        agent = Mine("rl_envs:WindyGrid-v0").learn(1)
+        assert agent.ran_compiled
+        return agent.q_values.sum()
+
+    assert [value_after_a_step(1.0), value_after_a_step(2.0)] == [1, 2]
