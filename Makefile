@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint benchmark
 
 demo: .venv/.test
-	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --gif demo.gif
+	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
 
 test: .venv/.test
 	$(BIN)/pytest -q -n auto

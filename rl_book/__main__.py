@@ -1,0 +1,3 @@
+from rl_book.cli import main
+
+main()

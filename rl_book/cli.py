@@ -1,0 +1,65 @@
+"""The command line. Each command imports its work when it runs, so that `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    help="The problems and algorithms of Sutton and Barto's Reinforcement Learning (2nd edition).",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Id = Annotated[str, Argument(metavar="ID", help="A problem's id, such as WindyGrid-v0.")]
+Gamma = Annotated[float | None, Option(help="The discount. By default the book's.")]
+
+
+@app.command("list")
+def list_problems() -> None:
+    """List the problems."""
+    from rl_book.problems import print_catalog
+
+    print_catalog()
+
+
+@app.command()
+def solve(env_id: Id, gamma: Gamma = None) -> None:
+    """Print a finite problem's optimal value and policy."""
+    from rl_book.solving import print_solution
+
+    print_solution(env_id, gamma)
+
+
+@app.command()
+def train(
+    env_id: Id,
+    agent: Annotated[str | None, Option(metavar="NAME", help="Such as Sarsa or QLearning.")] = None,
+    steps: Annotated[int | None, Option(min=1, help="How many steps to learn for.")] = None,
+    episodes: Annotated[int | None, Option(min=1, help="Or how many episodes.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The step size, per weight.")] = None,
+    epsilon: Annotated[float | None, Option(help="The probability of a random action.")] = None,
+    decay: Annotated[bool, Option("--decay", help="Lower epsilon to 0 over the run.")] = False,
+    gamma: Gamma = None,
+    seed: Annotated[int, Option(min=0, help="Fixes the whole run.")] = 0,
+    watch: Annotated[bool, Option("--watch", help="Show the learned policy in a window.")] = False,
+    gif: Annotated[Path | None, Option(metavar="FILE", help="Record it as a GIF.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the agent.")] = None,
+) -> None:
+    """Train an agent, by default with the book's settings, and judge what it learned."""
+    from rl_book.training import Request, train_and_report
+
+    given = {"learning_rate": learning_rate, "epsilon": epsilon, "gamma": gamma}
+    options = {name: value for name, value in given.items() if value is not None}
+    request = Request(env_id, agent, steps, episodes, options, decay, seed)
+    train_and_report(request, watch=watch, gif=gif, save=save)
+
+
+def main() -> None:
+    try:
+        app(prog_name="rl-book")
+    except (ValueError, TypeError, ArithmeticError, RuntimeError, OSError) as error:
+        sys.exit(f"rl-book: {error}")

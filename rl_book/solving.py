@@ -1,0 +1,73 @@
+"""`rl-book solve`"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rl_agents import Solution, solve
+from rl_book import problems
+
+_MOST_LINES = 120
+_ARROWS = {
+    "up": "^",
+    "right": ">",
+    "down": "v",
+    "left": "<",
+    "up-right": "^>",
+    "down-right": "v>",
+    "down-left": "<v",
+    "up-left": "<^",
+    "stay": "o",
+}
+
+
+def print_solution(typed_id: str, gamma: float | None) -> None:
+    env_id = problems.resolve_id(typed_id)
+    env = problems.make(env_id)
+    best = solve(env, gamma=gamma)
+    n_states, n_actions = best.q_values.shape
+    print(f"{env_id}: {n_states:,} states, {n_actions} actions, gamma {best.gamma:g}")
+    if best.start_value is not None:
+        print(f"Optimal value from the start: {best.start_value:.6g}")
+    if best.error_bound is None:
+        print(f"Bellman residual: {best.residual:.1g}")
+    else:
+        print(f"Values are exact to within {best.error_bound:.1g}")
+    print(*_policy_lines(env.unwrapped, best), sep="\n")
+
+
+def _policy_lines(env: Any, best: Solution) -> Iterator[str]:
+    n_states, n_actions = best.q_values.shape
+    labels = getattr(env, "states", range(n_states))
+    names = getattr(env, "action_names", range(n_actions))
+    actions = [str(names[action]) for action in best.policy]
+    for state in env.model.terminal.nonzero()[0] if hasattr(env, "model") else ():
+        actions[state] = "end"
+    if n_columns := _grid_width(labels):
+        yield "An optimal policy. A state's first number is its row, and its second its column:"
+        marks = [_ARROWS.get(action, action) for action in actions]
+        rows = [[i, *marks[i * n_columns :][:n_columns]] for i in range(n_states // n_columns)]
+        yield from _aligned([["", *range(n_columns)], *rows])
+        return
+    yield "An optimal policy:"
+    shown = range(min(n_states, _MOST_LINES))
+    rows = [[labels[s], f"{best.values[s]:.6g}", actions[s]] for s in shown]
+    yield from _aligned([["state", "value", "action"], *rows])
+    if n_states > len(shown):
+        yield f"... and {n_states - len(shown):,} more, which rl_agents.solve returns."
+
+
+def _grid_width(labels: Sequence[Any]) -> int:
+    """The number of columns if the states are all the pairs of two small ranges, else 0."""
+    match labels[-1]:
+        case (int(row), int(column)) if min(row, column) >= 0 and max(row, column) < _MOST_LINES:
+            is_grid = all(label == divmod(i, column + 1) for i, label in enumerate(labels))
+            return column + 1 if is_grid else 0
+    return 0
+
+
+def _aligned(rows: list[list[Any]]) -> Iterator[str]:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield " ".join(
+            f"{cell!s:>{max(width, 3)}}" for cell, width in zip(row, widths, strict=True)
+        )
