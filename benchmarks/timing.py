@@ -1,0 +1,34 @@
+"""What every benchmark shares: the clock and the shape of a result."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """`ratio` is our speed over the other's, so more is better."""
+
+    work: str
+    ours: str
+    against: str
+    ratio: float
+    target: float | None
+
+
+def best_seconds(function: Callable[[], object], repeats: int = 5) -> float:
+    """The least CPU time of several calls, after one that compiles and warms up."""
+    function()
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        function()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def per_second(rate: float) -> str:
+    return f"{rate / 1e6:.3g}M/s" if rate >= 1e6 else f"{rate / 1e3:.3g}k/s"
+
+
+def rate_row(work: str, ours: float, other: str, theirs: float, target: float | None = None) -> Row:
+    return Row(work, per_second(ours), f"{other}, {per_second(theirs)}", ours / theirs, target)
