@@ -3,6 +3,7 @@
 import numpy as np
 
 from rl_agents.core.caching import kernel
+from rl_agents.exact.bounds import Bounds
 from rl_agents.exact.graph import Graph
 from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp
 from rl_agents.exact.problem import Problem
@@ -20,10 +21,16 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
 
     # Under a loose `tol` a tie may be a real loss at every step, so the policy is choosier.
     size, tie = abs(finite).max(), 2 * estimate.error
-    best, optimal, policy = _rank(q_values, tie, min(tie, 1e-11 * size))
+    close_tie = min(tie, 1e-11 * size)
+    best, optimal, policy = _rank(q_values, tie, close_tie)
     optimal &= mdp.allowed
-    policy = _ending(mdp, gamma, optimal, policy, estimate.policy, trapped)
+    policy[trapped] = estimate.policy[trapped]
     residual = float(abs(np.where(trapped, 0, best) - finite).max())
+    bounds = Bounds(mdp, gamma)
+    error_bound = float(bounds.error(residual, size))
+    # Undiscounted, there is a bound only if every step costs, and then greedy policies end.
+    if gamma < 1 or np.isinf(bounds.error(residual + close_tie, size)):
+        policy = _ending(mdp, gamma, optimal, policy, estimate.policy, trapped)
 
     shown = slice(problem.n_states)
     return Solution(
@@ -34,7 +41,7 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
         gamma=gamma,
         start_value=_mean(values[shown], problem.initial),
         iterations=estimate.iterations,
-        error_bound=_error_bound(mdp, gamma, residual + mdp.precision * size, size),
+        error_bound=error_bound if error_bound < np.inf else None,
         residual=residual,
     )
 
@@ -49,18 +56,6 @@ def _ending(
     graph = Graph(mdp)
     pairs = graph.surely_reaching(optimal & ~trapped[:, None], mdp.terminal)
     return ending_policy(graph, pairs, np.where(pairs.any(axis=1), smallest, policy), gamma)
-
-
-def _error_bound(mdp: Mdp, gamma: float, residual: float, size: float) -> float | None:
-    """The residual, times the most steps over which it can add up."""
-    if gamma < 1:
-        return float(residual / (1 - gamma))
-    # If every step but the last has a cost, the values themselves limit an episode's length.
-    going_on = mdp.may_enter(~mdp.terminal)
-    cost, prize = -mdp.rewards[going_on].max(initial=-np.inf), mdp.rewards[~going_on].max(initial=0)
-    if cost <= residual:
-        return None
-    return float(residual * (1 + (size + prize + residual) / (cost - residual)))
 
 
 def _mean(values: Floats, chances: Floats | None) -> float | None:

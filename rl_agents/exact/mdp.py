@@ -15,6 +15,7 @@ Flags = NDArray[np.bool_]
 Actions = NDArray[np.intp]
 # Unsigned, which spares the kernels a test for negative indices at every look-up.
 Indices = NDArray[np.uint32]
+Outcomes = tuple[Indices, Indices, Floats]  # starts, next states, probabilities
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -37,12 +38,16 @@ class Mdp:
 
     def __post_init__(self) -> None:
         # Numba would compile each kernel again for every mix of writable and read-only arrays.
-        for array in (self.rows, self.rewards, self.starts, self.next_states, self.probabilities):
+        for array in (self.rows, self.rewards, *self.outcomes):
             array.flags.writeable = False
 
     @property
     def n_states(self) -> int:
         return len(self.rows)
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.starts, self.next_states, self.probabilities
 
     @cached_property
     def allowed(self) -> Flags:
@@ -57,19 +62,37 @@ class Mdp:
     @cached_property
     def precision(self) -> float:
         """A bound on the rounding error of one update, as a share of the largest value."""
-        return EPSILON * (4 + int(np.diff(self.starts).max()))
+        return EPSILON * (4 + self._longest_row)
 
-    def expected(self, values: Floats) -> Floats:
-        """The mean of `values` over the next states of each row."""
-        return _expected(self.starts, self.next_states, self.probabilities, self.dense, values)
+    @cached_property
+    def shares_long_rows(self) -> bool:
+        """Whether a sweep must visit each row once, and not once for each pair that uses it."""
+        if self.dense or self._longest_row <= 32:
+            return self.dense
+        return np.diff(self.starts)[self.rows[self.allowed]].sum() > 2 * len(self.next_states)
+
+    @cached_property
+    def _longest_row(self) -> int:
+        return int(np.diff(self.starts).max())
+
+    @cached_property
+    def _all_rows(self) -> Indices:
+        return np.arange(len(self.starts) - 1, dtype=np.uint32)
+
+    def expected(self, values: Floats, rows: Indices | None = None) -> Floats:
+        """The mean of `values` over the next states of each row, or of these."""
+        means = _dense_means if self.dense else _sparse_means
+        return means(self.outcomes, self._all_rows if rows is None else rows, values)
 
     def q_values(self, values: Floats, gamma: float) -> Floats:
         """r(s, a) + gamma * E[v(s')], for finite `values` (equation 4.6)."""
-        return self.rewards + (gamma * self.expected(values)).take(self.rows)
+        q_values = self.expected(gamma * values).take(self.rows)
+        q_values += self.rewards
+        return q_values
 
     def may_enter(self, states: Flags) -> Flags:
         """The pairs that have a chance to lead into `states`."""
-        return (self.expected(states.astype(float)) > 0)[self.rows]
+        return (self.expected(states.astype(float)) > 0).take(self.rows)
 
     def pairs(self, policy: Actions) -> Flags:
         """A policy as a (states, actions) mask."""
@@ -115,19 +138,25 @@ def name_states(states: Flags) -> str:
     return f"state{'s' * (len(found) > 1)} {', '.join(map(str, found[:10]))}{more}"
 
 
-@partial(kernel, fastmath={"reassoc", "contract"})
-def _expected(
-    starts: Indices, next_states: Indices, probabilities: Floats, dense: bool, values: Floats
-) -> Floats:
-    means = np.empty(len(starts) - 1)
-    for row in range(len(means)):
-        mean = 0.0
-        if dense:
-            chances = probabilities[starts[row] :]
-            for state in range(len(values)):
-                mean += chances[state] * values[state]
-        else:
-            for outcome in range(starts[row], starts[row + 1]):
-                mean += probabilities[outcome] * values[next_states[outcome]]
-        means[row] = mean
+@partial(kernel, fastmath={"contract"})
+def _sparse_means(outcomes: Outcomes, rows: Indices, values: Floats) -> Floats:
+    starts, next_states, probabilities = outcomes
+    means = np.empty(len(rows))
+    for place in range(len(rows)):
+        row, mean = rows[place], 0.0
+        for outcome in range(starts[row], starts[row + 1]):
+            mean += probabilities[outcome] * values[next_states[outcome]]
+        means[place] = mean
+    return means
+
+
+@partial(kernel, fastmath={"contract", "reassoc"})
+def _dense_means(outcomes: Outcomes, rows: Indices, values: Floats) -> Floats:
+    starts, _, probabilities = outcomes
+    means = np.empty(len(rows))
+    for place in range(len(rows)):
+        chances, mean = probabilities[starts[rows[place]] :], 0.0
+        for state in range(len(values)):
+            mean += chances[state] * values[state]
+        means[place] = mean
     return means

@@ -1,7 +1,6 @@
 """The public solvers. Each takes an env, its id, or a bare model or toy-text `P`."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from rl_agents.exact.mdp import Floats, Mdp
 from rl_agents.exact.policies import policy_chain, read_policy
 from rl_agents.exact.problem import read_problem
 from rl_agents.exact.solution import Estimate, Solution
-from rl_agents.exact.sweeps import sweep_values
+from rl_agents.exact.sweeps import iterate_truncated, iterate_values
 from rl_agents.exact.undiscounted import solve_undiscounted
 
 # A first go at an MDP, given gamma and tol. Policy iteration finishes what it leaves open.
@@ -29,7 +28,7 @@ def solve(env: Any, gamma: float | None = None, tol: float = 0.0) -> Solution:
         tol: The error in the values that you accept in return for speed. By default, and
             whenever it is less than rounding allows, they are as exact as rounding allows.
     """
-    return _solution(env, gamma, tol, partial(sweep_values, evaluations=8))
+    return _solution(env, gamma, tol, iterate_truncated)
 
 
 def value_iteration(env: Any, gamma: float | None = None, tol: float = 0.0) -> Solution:
@@ -38,7 +37,7 @@ def value_iteration(env: Any, gamma: float | None = None, tol: float = 0.0) -> S
     Where sweeps cannot show that they have converged, at gamma 1 or very near it, policy
     iteration finishes from their greedy policy.
     """
-    return _solution(env, gamma, tol, sweep_values)
+    return _solution(env, gamma, tol, iterate_values)
 
 
 def policy_iteration(

@@ -25,7 +25,9 @@ def solve_undiscounted(mdp: Mdp, start: Callable[[Mdp], Estimate | None]) -> Est
 
     # Trapped states get an exit too, only so that a loop among them that pays comes to light.
     exits = mdp.only(safe | trapped[:, None]).with_exit((can_idle & ~mdp.terminal) | trapped)
-    found = _improve_with_exits(exits, start(exits))
+    found = start(exits)
+    if found is None or np.isinf(found.error):
+        found = _improve_with_exits(exits, found)
     values, policy = found.values[:-1], found.policy[:-1]
 
     if trapped.any():

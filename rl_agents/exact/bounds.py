@@ -1,0 +1,41 @@
+"""How far values can be from the optimum, given what one more sweep would change."""
+
+from functools import cached_property
+
+import numpy as np
+
+from rl_agents.exact.mdp import Mdp
+
+
+class Bounds:
+    """`residual` is the largest change that a sweep makes, and `size` the largest value."""
+
+    def __init__(self, mdp: Mdp, gamma: float, tol: float = 0.0) -> None:
+        self.mdp, self.gamma, self.tol = mdp, gamma, tol
+
+    def error(self, residual: float, size: float) -> float:
+        """The residual times the most steps over which it can add up. Infinite if unknown."""
+        residual += self.mdp.precision * size
+        if self.gamma < 1:
+            return residual / (1 - self.gamma)
+        # If every step but the last has a cost, the values themselves limit an episode's length.
+        cost, prize = self._cost_and_prize
+        if cost <= residual:
+            return np.inf
+        return residual * (1 + (size + prize + residual) / (cost - residual))
+
+    def settled(self, residual: float, size: float) -> bool:
+        """Whether to stop sweeping: the error is within `tol`, or only rounding is left."""
+        rounding = self.mdp.precision * size
+        return residual <= rounding or self.error(residual + rounding, size) <= self.tol
+
+    def accepted(self, residual: float, size: float) -> float:
+        """The error, or infinity if it is more than `tol` and exact evaluation can do better."""
+        error = self.error(residual, size)
+        return error if error <= max(self.tol, 1e-10 * size) else np.inf
+
+    @cached_property
+    def _cost_and_prize(self) -> tuple[float, float]:
+        going_on, rewards = self.mdp.may_enter(~self.mdp.terminal), self.mdp.rewards
+        cost = -rewards.max(where=going_on, initial=-np.inf)
+        return float(cost), float(rewards.max(where=~going_on, initial=0))
