@@ -15,7 +15,7 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
     mdp, values = problem.mdp, estimate.values
     trapped = np.isneginf(values)
     finite = np.where(trapped, 0, values)
-    q_values = mdp.q_values(finite, gamma)
+    q_values = mdp.q_values(finite, gamma, estimate.means)
     if trapped.any():
         q_values[mdp.may_enter(trapped) | trapped[:, None]] = -np.inf
 

@@ -69,7 +69,7 @@ class Mdp:
         """Whether a sweep must visit each row once, and not once for each pair that uses it."""
         if self.dense or self._longest_row <= 32:
             return self.dense
-        return np.diff(self.starts)[self.rows[self.allowed]].sum() > 2 * len(self.next_states)
+        return np.diff(self.starts)[self.rows].sum(where=self.allowed) > 2 * len(self.next_states)
 
     @cached_property
     def _longest_row(self) -> int:
@@ -84,9 +84,10 @@ class Mdp:
         means = _dense_means if self.dense else _sparse_means
         return means(self.outcomes, self._all_rows if rows is None else rows, values)
 
-    def q_values(self, values: Floats, gamma: float) -> Floats:
+    def q_values(self, values: Floats, gamma: float, means: Floats | None = None) -> Floats:
         """r(s, a) + gamma * E[v(s')], for finite `values` (equation 4.6)."""
-        q_values = self.expected(gamma * values).take(self.rows)
+        means = self.expected(values) if means is None else means
+        q_values = (gamma * means).take(self.rows)
         q_values += self.rewards
         return q_values
 

@@ -43,6 +43,7 @@ class Estimate(NamedTuple):
     policy: Actions
     error: float  # of the values; infinite if the method gave up
     iterations: int
+    means: Floats | None = None  # `mdp.expected(values)`, if the method has it at hand
 
     def after(self, earlier: "Estimate") -> "Estimate":
         return self._replace(iterations=earlier.iterations + self.iterations)

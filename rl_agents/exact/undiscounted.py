@@ -41,7 +41,7 @@ def solve_undiscounted(mdp: Mdp, start: Callable[[Mdp], Estimate | None]) -> Est
     resting = can_idle & (values <= 2 * found.error)
     policy = np.where(resting, idle.argmax(axis=1), policy)
     policy = np.where(trapped, mdp.allowed.argmax(axis=1), policy)
-    return found._replace(values=np.where(trapped, -np.inf, values), policy=policy)
+    return Estimate(np.where(trapped, -np.inf, values), policy, found.error, found.iterations)
 
 
 def _improve_with_exits(mdp: Mdp, guess: Estimate | None) -> Estimate:
