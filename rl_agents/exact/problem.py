@@ -42,7 +42,7 @@ def read_problem(source: Any) -> Problem:
     """From an env, its id, a bare model or a bare toy-text `P`."""
     if _is_model(source):
         return _from_model(source)
-    if isinstance(source, Mapping):
+    if isinstance(source, Mapping | list):
         return _from_toy_text(source)
     env = as_env(source)
     base: Any = env.unwrapped

@@ -56,8 +56,10 @@ def checked_mdp(
         raise ValueError("the model's rows and starts do not fit its outcomes")
 
     def refuse(bad: Flags, fault: str) -> None:
-        state, action = np.argwhere(bad)[0] + first if bad.any() else ("none", "none")
-        raise ValueError(f"state {state}, action {action}: {fault}")
+        places = [
+            f"state {state}, action {action}" for state, action in np.argwhere(bad)[:1] + first
+        ]
+        raise ValueError(f"{places[0] if places else 'a row that no pair uses'}: {fault}")
 
     def rows_with(bad: Flags) -> Flags:
         return np.diff(np.append(0, bad.cumsum())[starts]) > 0
