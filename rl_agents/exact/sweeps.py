@@ -10,7 +10,6 @@ from rl_agents.exact.updates import Change, improve, improve_in_place
 
 _MAX_SWEEPS = 10_000  # past this, solving the equations is quicker
 _EVALUATIONS = 24  # the most sweeps between two improvements
-_SECOND_LOOKS = 3
 _MAX_ROUNDS = _MAX_SWEEPS // _EVALUATIONS
 
 
@@ -27,7 +26,7 @@ def iterate_truncated(mdp: Mdp, gamma: float, tol: float) -> Estimate:
     sweeper = _Sweeper(mdp, gamma, tol)
     sweeps = SharedSweeps(mdp, gamma) if mdp.shares_long_rows else GatheredSweeps(mdp, gamma)
     while (estimate := sweeper.improve(_MAX_ROUNDS)) is None:
-        mixes_fast = sweeper.refine(sweeps)
+        mixes_fast = sweeper.evaluate(sweeps)
         if not (mixes_fast or mdp.shares_long_rows):
             sweeper.settle_in_place()
     return estimate
@@ -41,55 +40,36 @@ class _Sweeper:
         self.values, self.policy = np.zeros(mdp.n_states), np.zeros(mdp.n_states, np.intp)
         self.change = Change(-np.inf, np.inf, 0.0)
         self.iterations = 0
-        self._leads = np.empty(mdp.n_states)
         self._can_shift = gamma < 1 and not mdp.terminal.any()
 
     def improve(self, limit: int) -> Estimate | None:
         """One greedy sweep. If it is the last, return the values that it has just checked."""
         mdp, old = self.mdp, self.values
         means = mdp.expected(old) if self.iterations else np.zeros(len(mdp.starts) - 1)
-        self.values, self.change = improve(mdp, self.gamma, old, means, self.policy, self._leads)
+        self.values, self.change = improve(mdp, self.gamma, old, means, self.policy)
         self.iterations += 1
-        if self.iterations < limit and not self._settled():
-            return None
         shift, residual, size = self._remaining()
+        if self.iterations < limit and not self.bounds.settled(residual, size):
+            return None
         error = self.bounds.accepted(residual, size)
         return Estimate(old + shift, self.policy, error, self.iterations, means + shift)
 
-    def refine(self, sweeps: GatheredSweeps | SharedSweeps) -> bool:
-        """Evaluate the policy. Return whether that went faster than it would in place.
-
-        If only a few choices are close, look at those again, which spares whole greedy sweeps.
-        """
-        mdp, close = self.mdp, np.flatnonzero(self._leads < self.change.span)
-        few = len(close) < mdp.n_states / 4 and not mdp.shares_long_rows
-        for _ in range(_SECOND_LOOKS if few else 0):
-            if not self._evaluate(sweeps):
-                return False
-            if self._settled():
-                return True
-            means = mdp.expected(self.values, mdp.rows.take(close, 0).ravel())
-            q_values = mdp.rewards.take(close, 0) + self.gamma * means.reshape(
-                -1, mdp.rows.shape[1]
-            )
-            self.policy[close] = q_values.argmax(axis=1)
-        return self._evaluate(sweeps)
-
-    def _evaluate(self, sweeps: GatheredSweeps | SharedSweeps) -> bool:
+    def evaluate(self, sweeps: GatheredSweeps | SharedSweeps) -> bool:
+        """Sweep under the policy. Return whether that went faster than it would in place."""
         # The more the policy is still changing, the less its exact values matter.
-        enough = self.change.span * min(0.1, sweeps.follow(self.policy) / self.mdp.n_states)
+        enough = self.change.span * min(0.2, sweeps.follow(self.policy) / self.mdp.n_states)
         for _ in range(_EVALUATIONS):
             before = self.change.span
             self.values, self.change = sweeps.sweep(self.values)
-            if self.change.span <= enough or self._settled():
+            if self.change.span <= enough or self.bounds.settled(*self._remaining()[1:]):
                 return True
         return self.gamma < 1 and self.change.span < max(0.8, self.gamma**3) * before
 
     def settle_in_place(self) -> None:
         """Each update sees the ones before it, so news travels far within a sweep."""
         mdp, gamma = self.mdp, self.gamma
-        steps = gamma / (1 - gamma) if gamma < 1 else mdp.n_states
-        self.values += self.change.low * steps * ~mdp.terminal  # from below, good news wins at once
+        if gamma < 1:  # start from a lower bound, where good news wins at once
+            self.values += self.change.low * gamma / (1 - gamma) * ~mdp.terminal
         sweeps = GatheredSweeps(mdp, gamma, in_place=True)
         while self.iterations < _MAX_ROUNDS:
             self.iterations += 1
@@ -98,11 +78,8 @@ class _Sweeper:
             if self.bounds.settled(change.largest, change.size):
                 return
             sweeps.follow(self.policy)
-            for _ in range(2 * _EVALUATIONS):
+            for _ in range(_EVALUATIONS):
                 sweeps.sweep(self.values)
-
-    def _settled(self) -> bool:
-        return self.bounds.settled(*self._remaining()[1:])
 
     def _remaining(self) -> tuple[float, float, float]:
         """What to add to the values from before the last sweep; then their residual and size.

@@ -31,14 +31,11 @@ class Change(NamedTuple):
 
 
 def improve(
-    mdp: Mdp, gamma: float, values: Floats, means: Floats, policy: Actions, leads: Floats
+    mdp: Mdp, gamma: float, values: Floats, means: Floats, policy: Actions
 ) -> tuple[Floats, Change]:
-    """max_a q(s, a), given `means = mdp.expected(values)` (equation 4.10).
-
-    Writes the best actions to `policy`, and their leads over the second best to `leads`.
-    """
+    """max_a q(s, a), given `means = mdp.expected(values)` (equation 4.10). Writes `policy`."""
     new = np.empty_like(values)
-    return new, Change(*_improve(mdp.rows, mdp.rewards, gamma, means, values, new, policy, leads))
+    return new, Change(*_improve(mdp.rows, mdp.rewards, gamma, means, values, new, policy))
 
 
 def improve_in_place(
@@ -58,18 +55,17 @@ def _improve(
     old: Floats,
     new: Floats,
     policy: Actions,
-    leads: Floats,
 ) -> tuple[float, float, float]:
     low, high, size = np.inf, -np.inf, 0.0
     for state in range(len(rows)):
-        best, second, choice = -np.inf, -np.inf, 0
+        best, choice = -np.inf, 0
         for action in range(rows.shape[1]):
             q = rewards[state, action] + gamma * means[rows[state, action]]
             choice += (q > best) * (action - choice)  # a branch here would be mispredicted
-            best, second = max(best, q), max(second, min(best, q))
+            best = max(best, q)
         change = best - old[state]
         low, high, size = min(low, change), max(high, change), max(size, abs(best))
-        new[state], policy[state], leads[state] = best, choice, best - second
+        new[state], policy[state] = best, choice
     return low, high, size
 
 
