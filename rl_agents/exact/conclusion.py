@@ -51,8 +51,9 @@ def _ending(
 ) -> Actions:
     """Undiscounted, a greedy policy may circle and never collect. The one we found does not."""
     policy = found if gamma == 1 else smallest
-    if not mdp.terminal.any() or np.count_nonzero(optimal[~mdp.terminal]) == (~mdp.terminal).sum():
-        return policy
+    live = ~mdp.terminal
+    if live.all() or np.count_nonzero(optimal[live]) == np.count_nonzero(live):
+        return policy  # there is no end, or no choice
     graph = Graph(mdp)
     pairs = graph.surely_reaching(optimal & ~trapped[:, None], mdp.terminal)
     return ending_policy(graph, pairs, np.where(pairs.any(axis=1), smallest, policy), gamma)

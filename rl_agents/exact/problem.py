@@ -72,8 +72,8 @@ def _from_toy_text(table: Any, env: Any = None) -> Problem:
     first = reading.entry(table, states.start)
     actions = _indices(first, getattr(env, "action_space", None))
     mdp, rewards = reading.toy_text_mdp(table, states, actions)
-    masks = mdp.allowed[:-1]
-    if hasattr(env, "action_mask") and callable(env.action_mask):  # Taxi's advice to agents
+    masks = mdp.allowed[: len(states)]
+    if callable(getattr(env, "action_mask", None)):  # Taxi's advice to agents
         masks = np.array([env.action_mask(state) for state in states], bool)
     initial = _initial(getattr(env, "initial_state_distrib", None), len(states))
     return Problem(mdp, rewards, np.array(states), masks, initial, actions.start)

@@ -103,7 +103,7 @@ def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats
         for action in actions:
             listed += entry(table, state, action)
             starts.append(len(listed))
-    listed.append((1.0, 0, 0.0, True))
+    listed.append((1.0, 0, 0.0, True))  # the end's own outcome
     try:
         chances, landings, rewards, ends = np.array(listed, float).T
     except (TypeError, ValueError):
@@ -113,16 +113,19 @@ def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats
     landings = landings - states.start
     exists = (landings >= 0) & (landings < end) & (landings == np.floor(landings))
     next_states = np.where(ends != 0, end, np.where(exists, landings, -1)).astype(np.int32)
-    rows = np.arange((end + 1) * len(actions)).reshape(end + 1, -1).clip(max=len(starts) - 1)
+    rows = np.arange(end * len(actions)).reshape(end, len(actions))
+    if ends[:-1].any():
+        rows = np.pad(rows, ((0, 1), (0, 0)), constant_values=rows.size)
+        starts.append(len(listed))
     return checked_mdp(
         rows,
         np.zeros(rows.shape),
         np.ones(rows.shape, bool),
-        [*starts, len(listed)],
-        next_states,
-        chances,
-        rewards,
-        np.arange(end + 1) == end,
+        starts,
+        next_states[: starts[-1]],
+        chances[: starts[-1]],
+        rewards[: starts[-1]],
+        np.arange(len(rows)) == end,
         (states.start, actions.start),
     )
 

@@ -10,25 +10,27 @@ from rl_agents.exact.conclusion import conclude
 from rl_agents.exact.improvement import improve_until_stable
 from rl_agents.exact.mdp import Floats, Mdp
 from rl_agents.exact.policies import policy_chain, read_policy
-from rl_agents.exact.problem import read_problem
+from rl_agents.exact.problem import Problem, read_problem
 from rl_agents.exact.solution import Estimate, Solution
 from rl_agents.exact.sweeps import iterate_truncated, iterate_values
 from rl_agents.exact.undiscounted import solve_undiscounted
 
 # A first go at an MDP, given gamma and tol. Policy iteration finishes what it leaves open.
-Method = Callable[[Mdp, float, float], Estimate | None]
+Method = Callable[[Mdp, float, float], Estimate]
+
+_SWEEP_FROM = 10_000  # states; for fewer, a policy's equations are solved directly
 
 
 def solve(env: Any, gamma: float | None = None, tol: float = 0.0) -> Solution:
     """The optimal values and policy of a finite problem, by the fastest sound method.
 
     Args:
-        env: An env with a finite model or a toy-text `P`, or its id.
+        env: An env with a finite model or a toy-text `P`, its id, or that model or `P`.
         gamma: The discount. By default the env's own.
         tol: The error in the values that you accept in return for speed. By default, and
             whenever it is less than rounding allows, they are as exact as rounding allows.
     """
-    return _solution(env, gamma, tol, iterate_truncated)
+    return _solution(read_problem(env), gamma, tol, iterate_truncated)
 
 
 def value_iteration(env: Any, gamma: float | None = None, tol: float = 0.0) -> Solution:
@@ -37,7 +39,7 @@ def value_iteration(env: Any, gamma: float | None = None, tol: float = 0.0) -> S
     Where sweeps cannot show that they have converged, at gamma 1 or very near it, policy
     iteration finishes from their greedy policy.
     """
-    return _solution(env, gamma, tol, iterate_values)
+    return _solution(read_problem(env), gamma, tol, iterate_values)
 
 
 def policy_iteration(
@@ -48,9 +50,10 @@ def policy_iteration(
     `initial_policy` is anything that `policy_value` takes; we start from its likeliest actions.
     At gamma 1 it is first turned towards the end in the states where it would never get there.
     """
+    problem = read_problem(env)
     if initial_policy is None:
-        return _solution(env, gamma, tol, lambda *task: None)
-    chances = read_policy(read_problem(env), initial_policy)
+        return _solution(problem, gamma, tol, None)
+    chances = read_policy(problem, initial_policy)
 
     def as_given(mdp: Mdp, gamma: float, tol: float) -> Estimate:
         weights = np.zeros(mdp.rows.shape)
@@ -58,7 +61,7 @@ def policy_iteration(
         policy = np.where(mdp.allowed, weights, -1).argmax(axis=1)
         return Estimate(np.zeros(mdp.n_states), policy, np.inf, 0)
 
-    return _solution(env, gamma, tol, as_given)
+    return _solution(problem, gamma, tol, as_given)
 
 
 def policy_value(env: Any, policy: Any, gamma: float | None = None) -> Floats:
@@ -67,7 +70,7 @@ def policy_value(env: Any, policy: Any, gamma: float | None = None) -> Floats:
     At gamma 1 that is minus infinity where the policy may go on paying costs for ever.
 
     Args:
-        env: An env with a finite model or a toy-text `P`, or its id.
+        env: An env with a finite model or a toy-text `P`, its id, or that model or `P`.
         policy: An action per state; probabilities as (states, actions); a function from an
             observation to an action or to probabilities; or anything with `predict`, whose
             deterministic actions are judged, unless it also has `policy_probabilities`.
@@ -76,21 +79,23 @@ def policy_value(env: Any, policy: Any, gamma: float | None = None) -> Floats:
     problem = read_problem(env)
     gamma = problem.discount(gamma)
     chain = policy_chain(problem, read_policy(problem, policy))
-    return _optimum(chain, gamma, 0.0, lambda *task: None).values[: problem.n_states]
+    method = iterate_truncated if chain.n_states > _SWEEP_FROM else None
+    return _optimum(chain, gamma, 0.0, method).values[: problem.n_states]
 
 
-def _solution(env: Any, gamma: float | None, tol: float, method: Method) -> Solution:
+def _solution(problem: Problem, gamma: float | None, tol: float, method: Method | None) -> Solution:
     tol = checks.number("tol", tol, 0)
-    problem = read_problem(env)
     gamma = problem.discount(gamma)
     return conclude(problem, gamma, _optimum(problem.mdp, gamma, tol, method))
 
 
-def _optimum(mdp: Mdp, gamma: float, tol: float, method: Method) -> Estimate:
+def _optimum(mdp: Mdp, gamma: float, tol: float, method: Method | None) -> Estimate:
+    def start(mdp: Mdp) -> Estimate | None:
+        return None if method is None else method(mdp, gamma, tol)
+
     if gamma == 1:
-        return solve_undiscounted(mdp, lambda with_exits: method(with_exits, gamma, tol))
-    guess = method(mdp, gamma, tol)
-    if guess is None:
+        return solve_undiscounted(mdp, start)
+    if (guess := start(mdp)) is None:
         return improve_until_stable(mdp, gamma, mdp.rewards.argmax(axis=1))
     if np.isfinite(guess.error):
         return guess

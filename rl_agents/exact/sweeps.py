@@ -68,8 +68,9 @@ class _Sweeper:
     def settle_in_place(self) -> None:
         """Each update sees the ones before it, so news travels far within a sweep."""
         mdp, gamma = self.mdp, self.gamma
-        if gamma < 1:  # start from a lower bound, where good news wins at once
-            self.values += self.change.low * gamma / (1 - gamma) * ~mdp.terminal
+        # Start well below the optimum, where good news wins at once.
+        steps = gamma / (1 - gamma) if gamma < 1 else 1000 * mdp.n_states
+        self.values += self.change.low * steps * ~mdp.terminal
         sweeps = GatheredSweeps(mdp, gamma, in_place=True)
         while self.iterations < _MAX_ROUNDS:
             self.iterations += 1
@@ -78,7 +79,7 @@ class _Sweeper:
             if self.bounds.settled(change.largest, change.size):
                 return
             sweeps.follow(self.policy)
-            for _ in range(_EVALUATIONS):
+            for _ in range(2 * _EVALUATIONS):
                 sweeps.sweep(self.values)
 
     def _remaining(self) -> tuple[float, float, float]:

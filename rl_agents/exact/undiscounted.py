@@ -16,7 +16,7 @@ from rl_agents.exact.termination import ending_policy
 
 
 def solve_undiscounted(mdp: Mdp, start: Callable[[Mdp], Estimate | None]) -> Estimate:
-    """Policy iteration among policies that end, from the policy that `start` suggests."""
+    """Give free loops an exit and let `start` have a go. Policy iteration finishes the job."""
     graph = Graph(mdp)
     idle = graph.lasting(mdp.rewards == 0)
     can_idle = states_of(idle)
