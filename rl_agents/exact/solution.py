@@ -13,8 +13,8 @@ class Solution:
     Attributes:
         values: v*, per state. At gamma 1, minus infinity where no policy escapes endless costs.
         q_values: q*, as (states, actions). Minus infinity for an illegal action.
-        policy: An optimal action per state. It terminates wherever an optimal policy does, and
-            where that leaves a choice it is the smallest.
+        policy: An optimal action per state. It terminates wherever an optimal policy does. Of
+            tied actions it takes the smallest, unless that puts off the end.
         optimal_actions: A (states, actions) mask of the legal actions that the solver's own error
             cannot tell from the best.
         gamma: The discount.
