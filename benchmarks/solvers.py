@@ -6,10 +6,11 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from benchmarks.timing import Row, best_seconds
 from quantecon.markov import DiscreteDP
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import Row, best_seconds
 from rl_agents.exact import solve
 from rl_envs import FiniteEnv
 
@@ -73,13 +74,14 @@ def _compare(name: str, make: Callable[[], Any], gamma: float) -> Iterator[Row]:
     ]
     if abs(solve(env, gamma, TOL).values - peers[0]().v).max() > 2 * TOL:
         raise AssertionError(f"{name}: the two solvers disagree")
-    theirs = min(best_seconds(peer, repeats=3) for peer in peers)
+    with threadpool_limits(1):  # idle BLAS threads would count towards its CPU time
+        theirs = min(best_seconds(peer, repeats=3) for peer in peers)
     fresh = iter([make() for _ in range(4)])
     again = best_seconds(lambda: solve(env, gamma, TOL))
     first = best_seconds(lambda: solve(next(fresh), gamma, TOL), repeats=3)
     for work, ours in [(f"Solve {name}", again), ("The same, first call on a model", first)]:
         yield Row(
-            work, f"{ours * 1e3:.1f} ms", f"QuantEcon {theirs * 1e3:.1f} ms", theirs / ours, 2
+            work, f"{ours * 1e3:.1f} ms", f"QuantEcon, {theirs * 1e3:.1f} ms", theirs / ours, 2
         )
 
 

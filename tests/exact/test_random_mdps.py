@@ -9,6 +9,7 @@ from scipy import optimize, sparse
 
 from rl_agents.exact import policy_iteration, policy_value, solve
 from rl_envs import FiniteEnv
+from rl_envs.core.building import from_rows
 
 
 def random_env(rng, n_states, n_actions, successors, rewards, ending=0.0):
@@ -48,6 +49,23 @@ def test_methods_agree_with_a_linear_program(seed, gamma):
             assert best.error_bound <= max(tol, slack)
         assert env.model.legal[np.arange(shape[0]), best.policy].all()
         assert policy_value(env, best.policy, gamma) == pytest.approx(truth, abs=2 * tol + slack)
+
+
+@pytest.mark.parametrize("gamma", [0.95, 1])
+def test_pairs_that_share_a_few_long_rows(gamma):
+    rng = np.random.default_rng(0)
+    model = from_rows(
+        rng.integers(7, size=(60, 3)),
+        np.arange(8) * 40,
+        rng.integers(60, size=7 * 40),
+        rng.dirichlet(np.ones(40), 7).ravel(),
+        pair_rewards=rng.normal(size=(60, 3)),
+        terminal=np.arange(60) < 10,
+        initial=np.full(60, 1 / 60),
+    )
+    env = FiniteEnv(model, gamma=gamma)
+    for solver in SOLVERS:
+        assert solver(env).values == pytest.approx(linear_program(env, gamma), abs=1e-9)
 
 
 def total_rewards(transitions, rewards):
