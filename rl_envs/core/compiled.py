@@ -1,5 +1,6 @@
 """Compiles a problem's rules into the two C functions that docs/architecture.md specifies."""
 
+import ctypes
 import hashlib
 import inspect
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload_method, register_jitable
 from numpy.typing import NDArray
 
@@ -21,6 +23,10 @@ from rl_envs.core.trail import record
 # Counting references to arrays would cost more than the step itself.
 _OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+_GENERATOR = numba.typeof(np.random.default_rng(0))
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 
 
 class _Context(NamedTuple):
@@ -35,10 +41,15 @@ class _Context(NamedTuple):
 
 
 class CompiledStep:
-    """The addresses of `reset`, `step` and their `context`, valid while this object lives."""
+    """The addresses of `reset`, `step` and their `context`, valid while this object lives.
 
-    def __init__(self, rules: Any, *others: Any) -> None:
-        """The arguments are `_Context`'s."""
+    Attributes:
+        info: For each numeric `info` field, a view of the one number that holds it now.
+    """
+
+    def __init__(self, info: dict[str, NDArray[Any]], rules: Any, *others: Any) -> None:
+        """The arguments after `info` are `_Context`'s."""
+        self.info = info
         self._env = _Context(rules._make(map(_read_only, rules)), *others)
         self._functions = _compile(numba.typeof(self._env))
         self._memory = np.zeros(self._functions.context_bytes // 8 + 1, np.int64)
@@ -47,17 +58,40 @@ class CompiledStep:
         self.context: int = self._memory.ctypes.data
         self.reset: int = self._functions.reset.address
         self.step: int = self._functions.step.address
+        self._functions.store(self.context, self._env)
 
     def draw_from(self, rng: np.random.Generator) -> None:
         """Follow the env's generator, which each seeded reset replaces."""
         if rng is not self._rng:
-            self._functions.store(self.context, self._env, rng)
-            self._rng = rng
+            self._memory[0], self._rng = address_of(rng), rng
+
+
+def address_of(rng: np.random.Generator) -> int:
+    """Where NumPy keeps the generator's `bitgen_t`. Passing `rng` itself costs ten times more."""
+    return _capsule_pointer(rng.bit_generator.capsule, b"BitGenerator")
+
+
+@intrinsic
+def generator_at(typing: Any, address: Any) -> Any:
+    """The way back from `address_of`, in compiled code."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rng = cgutils.create_struct_proxy(_GENERATOR)(context, builder)
+        bits = cgutils.create_struct_proxy(types.NumPyRandomBitGeneratorType("bit_generator"))
+        bits = bits(context, builder)
+        words = builder.inttoptr(arguments[0], cgutils.intp_t.as_pointer())
+        names = ("state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double")
+        for i, name in enumerate(names):
+            setattr(bits, name, builder.load(cgutils.gep(builder, words, i)))
+        rng.bit_generator = bits._getvalue()
+        return rng._getvalue()
+
+    return _GENERATOR(address), generate
 
 
 def _reset(context: Any, observation: Any, mask: Any) -> None:
-    env, rng = context[0]
-    env.rules.reset(env.state, rng)
+    rng, env = context[0]
+    env.rules.reset(env.state, generator_at(rng))
     env.clock[RESETS] += 1
     env.clock[STEPS] = 0
     _observe(env.state, env.box_size, env.masks, observation, mask)
@@ -65,8 +99,8 @@ def _reset(context: Any, observation: Any, mask: Any) -> None:
 
 
 def _step(context: Any, action: int, observation: Any, mask: Any, reward: Any) -> int:
-    env, rng = context[0]
-    reward[0], terminated = env.rules.step(env.state, action, rng)
+    rng, env = context[0]
+    reward[0], terminated = env.rules.step(env.state, action, generator_at(rng))
     env.clock[STEPS] += 1
     _observe(env.state, env.box_size, env.masks, observation, mask)
     _remember(env.ring, env.clock[STEPS], action, reward[0], env.state)
@@ -88,8 +122,8 @@ def _remember(ring: Any, steps: int, action: int, reward: float, state: Any) -> 
         record(ring, steps, action, reward, state)
 
 
-def _store(address: int, env: _Context, rng: np.random.Generator) -> None:
-    context = (env, rng)
+def _store(address: int, env: _Context) -> None:
+    context = (0, env)  # the first word is for the generator's address
     _pointer(address, context)[0] = context
 
 
@@ -113,8 +147,7 @@ def _compile(env_type: Any) -> _Functions:
     rules_class = env_type[0].instance_class
     for function in (_reset, _step, rules_class.reset, rules_class.step):
         _allow_callees(function)
-    rng_type = numba.typeof(np.random.default_rng(0))
-    context_type = types.Tuple((env_type, rng_type))
+    context_type = types.Tuple((types.int64, env_type))
     number = types.int64 if env_type[2] == types.none else types.float64
     context, observation, mask, reward = map(
         types.CPointer, (context_type, number, types.uint8, types.float64)
@@ -131,7 +164,7 @@ def _compile(env_type: Any) -> _Functions:
         return decorator(signature, cache=cached, **options)(twin)
 
     step_signature = types.int64(context, types.int64, observation, mask, reward)
-    store_signature = types.void(types.intp, env_type, rng_type)
+    store_signature = types.void(types.intp, env_type)
     store = build(numba.njit, _store, store_signature)
     target = store.targetctx
     return _Functions(

@@ -1,6 +1,6 @@
 """The base of every environment: Gymnasium's API around a problem's rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import index
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -26,10 +26,12 @@ class BookEnv(gym.Env[Any, Any]):
         gamma: The book's discount, or None on an average-reward task.
         continuing: True if episodes never terminate.
         action_names: A readable name per action.
+        info_fields: The entries of the state vector that `info` shows, as name: (index, type).
     """
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
     scene: ClassVar[str]  # "module:Class" under rl_envs.render
+    info_fields: Mapping[str, tuple[int, type]] = {}
 
     def __init__(
         self,
@@ -69,6 +71,10 @@ class BookEnv(gym.Env[Any, Any]):
         self._clock: Any = self._clock_array.data
         shape = self._spaces[0].shape
         self._box_observation = self._state_array[: shape[0]] if shape else None
+        self._shown = [(name, *field) for name, field in self.info_fields.items()]
+        is_index = not shape and self._state_array.dtype == np.int64
+        self._is_bare = is_index and self._masks is None and not self._shown
+        self._is_compilable = not any(map(callable, self.rules))  # type: ignore[call-overload]
         self._compiled: CompiledStep | None = None
         self._viewer: Viewer | None = None
 
@@ -86,6 +92,8 @@ class BookEnv(gym.Env[Any, Any]):
         """Start an episode; `options={"state": s}` starts it in `s`."""
         start = self._state_vector(options["state"]) if options and "state" in options else None
         super().reset(seed=None if seed is None else checks.integer("seed", seed, 0))
+        if seed is not None or not self._n_open_actions:
+            self._begin_run()
         self._python_rules.reset(self._state, self.np_random)
         if start is not None:
             self._state_array[: len(start)] = start
@@ -141,42 +149,61 @@ class BookEnv(gym.Env[Any, Any]):
 
     def compiled_step(self) -> "CompiledStep | None":
         """`reset` and `step` as C functions, or None where using them would skip something."""
-        if (
-            not self._n_open_actions
-            or self.render_mode == "human"
-            or self.observation_space is not self._spaces[0]
-            or self.action_space is not self._spaces[1]
-            or getattr(self.step, "__func__", None) is not _STEP
-            or getattr(self.reset, "__func__", None) is not _RESET
-        ):
+        if not self._n_open_actions or self.render_mode == "human" or not self._is_only_rules():
             return None
         if self._compiled is None:
             from rl_envs.core.compiled import CompiledStep
 
             size = None if self._box_observation is None else len(self._box_observation)
             ring = self._ring if len(self._ring) else None
+            info = {name: self._state_array[i : i + 1] for name, i, _ in self._shown}
             self._compiled = CompiledStep(
-                self.rules, self._state_array, size, self._masks, self._clock_array, ring
+                info, self.rules, self._state_array, size, self._masks, self._clock_array, ring
             )
         self._compiled.draw_from(self.np_random)
         return self._compiled
 
+    def _is_only_rules(self) -> bool:
+        """Whether the compiled rules would do all that `reset` and `step` do."""
+        return (
+            self._is_compilable
+            and self.observation_space is self._spaces[0]
+            and self.action_space is self._spaces[1]
+            and getattr(self.step, "__func__", None) is _STEP
+            and getattr(self.reset, "__func__", None) is _RESET
+        )
+
+    def _begin_run(self) -> None:
+        """Start afresh what lasts across episodes: the entries that `rules.reset` leaves alone.
+
+        This runs before `rules.reset` on the first or a seeded reset, and always in Python.
+        """
+        self._state_array.fill(0)
+
     def _state_vector(self, state: Any) -> Sequence[float]:
         """Check a state that the user chose, and return the leading entries of its vector."""
         space = self._spaces[0]
-        assert isinstance(space, Box), "a problem with Discrete observations overrides this"
+        if isinstance(space, Discrete):
+            return [checks.integer("state", state, 0, int(space.n) - 1)]
         vector = checks.each(checks.number, "state", state, space.shape[0])
         if not space.contains(np.array(vector)):
             raise ValueError(f"state {vector} is outside {space}")
         return vector
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
+        state = self._state
+        if self._is_bare:
+            return state[0], {}
+        info: dict[str, Any] = {}
+        if self._shown:
+            for name, i, kind in self._shown:
+                info[name] = kind(state[i])
         if self._box_observation is not None:
-            return self._box_observation.copy(), {}
-        observation = self._state[0]
-        if self._masks is None:
-            return observation, {}
-        return observation, {"action_mask": self._masks[observation].copy()}
+            return self._box_observation.copy(), info
+        observation = int(state[0])
+        if self._masks is not None:
+            info["action_mask"] = self._masks[observation].copy()
+        return observation, info
 
     def _refusal(self, action: Any) -> Exception:
         if not self._n_open_actions:

@@ -17,10 +17,14 @@ Buffer: TypeAlias = Any
 
 
 class Rules(Protocol):
-    """A problem's dynamics over a state vector, whose leading entries are the observation."""
+    """A problem's dynamics over a state vector, whose leading entries are the observation.
+
+    The vector is int64 or float64, and holds all that changes: the rules' own arrays are constant.
+    Rules with a Python callable among their fields are never compiled.
+    """
 
     def reset(self, state: Buffer, rng: np.random.Generator) -> None:
-        """Write an episode's first state."""
+        """Write an episode's first state. Entries left alone last until a seeded reset."""
 
     def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
         """Move the state on. Return the reward, and whether the episode has terminated."""
