@@ -7,8 +7,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from envs.support import make, play
+from gymnasium.spaces import Box
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
+from rl_agents import QLearning, TileCoding
 from rl_envs import CATALOG
 
 pytestmark = pytest.mark.parametrize("env_id", CATALOG)
@@ -24,6 +26,28 @@ def test_a_seed_fixes_the_run_whatever_came_before(env_id):
     play(used, 20)
     assert data_equivalence(fresh.reset(seed=7), used.reset(seed=np.int64(7)), exact=True)
     assert data_equivalence(play(fresh, 300), play(used, 300), exact=True)
+
+
+def test_the_compiled_way_equals_the_standard_way(env_id):
+    def run(env):
+        # One rule and two kinds of value function, as each further kind compiles for seconds.
+        space, features = env.observation_space, None
+        if isinstance(space, Box):
+            bounds = np.clip([space.low, space.high], -10, 10)
+            features = TileCoding(Box(*bounds, dtype=space.dtype), n_tilings=2, n_tiles=2)
+        agent = QLearning(
+            env, learning_rate=0.01, epsilon=0.5, gamma=0.9, features=features, seed=0
+        )
+        agent.learn(1500)
+        learned = agent.weights.tobytes(), agent.episode_returns, agent.episode_lengths
+        left = env.unwrapped.bookmark(), env.np_random.bit_generator.state, play(env, 50)
+        return agent.ran_compiled, (learned, left)
+
+    was_compiled, fast = run(gym.make(env_id, max_episode_steps=170))
+    assert was_compiled
+    was_compiled, standard = run(gym.Wrapper(gym.make(env_id, max_episode_steps=170)))
+    assert not was_compiled
+    np.testing.assert_equal(fast, standard)
 
 
 def test_steps_give_plain_types_within_the_spaces(env_id):
