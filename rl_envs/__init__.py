@@ -1,9 +1,10 @@
 """The problems of Sutton and Barto's book. Importing this registers them with Gymnasium."""
 
-from rl_envs.catalog import CATALOG, register_all
+from rl_envs.catalog import CATALOG, register_all, register_games
 from rl_envs.core.finite import FiniteEnv
 from rl_envs.core.model import FiniteModel
 
 __all__ = ["CATALOG", "FiniteEnv", "FiniteModel"]
 
 register_all()
+register_games()

@@ -1,5 +1,6 @@
 """The table of problems. Registration, the docs and the contract tests all read it."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ class Entry(NamedTuple):
 
 # fmt: off
 _ENTRIES = (
+    Entry("TicTacToe-v0", "Section 1.5", "Tic-tac-toe", "tic_tac_toe:TicTacToe",
+          answer="The best play beats a random opponent 191 times in 192; perfect play draws."),
     Entry("CarRental-v0", "Example 4.2", "Jack's car rental", "car_rental:CarRental",
           answer="The optimal value is 421.414 with no cars and 636.990 with both sites full."),
     Entry("CarRentalModified-v0", "Exercise 4.7", "Car rental with a free move and parking fees",
@@ -53,3 +56,15 @@ def register_all() -> None:
     """Register every id. A problem's module is imported only when it is made."""
     for entry in CATALOG.values():
         gym.register(entry.id, f"rl_envs.problems.{entry.entry_point}", kwargs=dict(entry.kwargs))
+
+
+def register_games() -> None:
+    """Register the two-player form of tic-tac-toe with PettingZoo."""
+    # Importing PettingZoo picks an audio driver that would silence the user's own pygame program.
+    audio_driver = os.environ.get("SDL_AUDIODRIVER")
+    import pettingzoo
+
+    os.environ.pop("SDL_AUDIODRIVER", None)
+    if audio_driver is not None:
+        os.environ["SDL_AUDIODRIVER"] = audio_driver
+    pettingzoo.register("aec", "TicTacToe-v0", "rl_envs.problems.tic_tac_toe_aec:TicTacToeAEC")
