@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-GROUPS = ("learning", "stepping", "solvers")
+GROUPS = ("learning", "agents", "stepping", "solvers")
 
 
 def main(groups: list[str]) -> None:

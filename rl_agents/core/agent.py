@@ -15,7 +15,7 @@ from gymnasium.spaces import Discrete
 from rl_agents.core import checks, envs, observations, saving, training
 from rl_agents.core.archive import PathLike
 from rl_agents.core.callbacks import Callbacks
-from rl_agents.core.encoders import Features
+from rl_agents.core.features import Features
 from rl_agents.core.learner import NONE, DivergenceError, Learner
 from rl_agents.core.place import Place
 from rl_agents.core.seeds import Runs, train_seeds
@@ -42,7 +42,7 @@ class Agent(Learner):
     """
 
     # Attributes that may be changed between steps, and are saved as they then stand.
-    settings: ClassVar[Sequence[str]] = ("gamma",)
+    settings: ClassVar[list[str]] = ["gamma"]
     # A subclass's arguments and attributes to leave out of saved files.
     not_saved: ClassVar[Sequence[str]] = ()
 
@@ -115,6 +115,7 @@ class Agent(Learner):
                 training.train(self, steps, episodes, callback, progress_bar, continue_episode)
         finally:
             self._log.enabled = True
+        self._warn()
         return self
 
     def learn_seeds(
@@ -257,6 +258,11 @@ class Agent(Learner):
     def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
         envs.check_spaces(self.env, self.observation_space, self.action_space)
         checks.number("gamma", self.gamma, 0, 1)
+        if self.needs_episodes and envs.never_ends(self.env):
+            raise ValueError(
+                f"{type(self).__name__} learns when an episode ends, and {self.env.unwrapped} is a "
+                "continuing task: give it a max_episode_steps, or use a method that bootstraps"
+            )
         return training.check_goal(self.env, steps, episodes)
 
     def _check_weights(self) -> None:

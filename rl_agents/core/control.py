@@ -1,81 +1,85 @@
-"""The base of agents that learn action values and act epsilon-greedily on them."""
+"""The base of agents that learn action values."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks, envs
-from rl_agents.core.agent import Agent
-from rl_agents.core.encoders import Features
-from rl_agents.core.exploration import EpsilonGreedy
-from rl_agents.core.learner import SCRATCH
-from rl_agents.core.observations import Numbers
-from rl_agents.core.randomness import Rng
+from rl_agents.core.features import Features
+from rl_agents.core.policies import UCB, EpsilonGreedy
 from rl_agents.core.schedules import Rate, Schedule
+from rl_agents.core.step_sizes import LearningRate
 from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.value_agent import ValueAgent
 from rl_agents.core.values import ActionValues, Uniform
 
 
-class ActionValueAgent(Agent):
-    """A subclass writes `_update` in terms of `q`, `alpha`, `gamma` and `policy`.
+class ActionValueAgent(ValueAgent):
+    """A subclass writes `_update` in terms of `q`, `alpha`, `gamma` and the two policies.
 
     Args:
-        learning_rate: The step size per weight, or a schedule. By default 0.1, shared among the
-            active features: 0.1 / 8 with 8 tilings.
-        epsilon: The probability of a random action, or a schedule.
+        learning_rate: The step size per weight: a number, a schedule, `SampleAverage()` or
+            `Unbiased(rate)`. By default 0.1, shared among the active features.
+        epsilon: The probability of a random action, or a schedule. By default 0.1.
+        behaviour_policy: What to act by, in place of epsilon-greedy: `UCB(c)`, or a fixed policy
+            in any form that `policy_value` takes.
+        target_policy: For rules that can learn about another policy than they act by:
+            `EpsilonGreedy(0)` for the greedy one, or a fixed policy.
         initial_values: Every pair's first value, a `Uniform` spread, or an array like `weights`.
 
     The other arguments are `Agent`'s.
     """
 
-    saved = ("q",)
-    settings = ("learning_rate", "epsilon")
+    takes_target_policy: ClassVar[bool] = False
+    saved = ["q"]
+    settings = ["epsilon"]
     q: ActionValues
-    alpha: Rate
-    policy: EpsilonGreedy
 
     def __init__(
         self,
         env: envs.Env | str,
-        learning_rate: float | Schedule | None = None,
-        epsilon: float | Schedule = 0.1,
+        learning_rate: LearningRate | None = None,
+        epsilon: float | Schedule | None = None,
         *,
         gamma: float | None = None,
         features: Features | None = None,
+        behaviour_policy: Any = None,
+        target_policy: Any = None,
         initial_values: ArrayLike | Uniform = 0.0,
         seed: int | None = None,
         history: int = 2,
     ) -> None:
         super().__init__(env, gamma=gamma, features=features, seed=seed, history=history)
-        if learning_rate is None:
-            learning_rate = 0.1 / self.encoder.n_active
-        self.alpha = Rate("learning_rate", learning_rate, positive=True)
-        self.policy = EpsilonGreedy(Rate("epsilon", epsilon))
+        if behaviour_policy is None:
+            behaviour_policy = EpsilonGreedy(0.1 if epsilon is None else epsilon)
+        elif epsilon is not None:
+            raise ValueError("pass either epsilon= or behaviour_policy=, not both")
+        self.policy = self._make_policy("behaviour_policy", behaviour_policy, self.env)
+        self.target_policy = self.policy
+        if target_policy is not None:
+            self._check_target(target_policy)
+            self.target_policy = self._make_policy("target_policy", target_policy, self.env)
         self.q = ActionValues(self.encoder, self._n_actions, initial_values, self.rng)
-        self._note_scale(self.q.weights)
+        self._set_values(self.q, learning_rate)
+
+    def _check_target(self, policy: Any) -> None:
+        if not self.takes_target_policy:
+            raise TypeError(f"{type(self).__name__} takes no target_policy")
+        if isinstance(policy, UCB) or (isinstance(policy, EpsilonGreedy) and policy.epsilon.span):
+            raise ValueError(f"a target policy cannot be {policy}, which changes with the steps")
 
     @property
-    def learning_rate(self) -> float | Schedule:
-        return self.alpha.setting
-
-    @learning_rate.setter
-    def learning_rate(self, setting: float | Schedule) -> None:
-        self.alpha = Rate("learning_rate", setting, positive=True)
-        self._follow_schedules()
-
-    @property
-    def epsilon(self) -> float | Schedule:
-        return self.policy.epsilon.setting
+    def epsilon(self) -> float | Schedule | None:
+        """None under another behaviour policy."""
+        return self.policy.epsilon.setting if isinstance(self.policy, EpsilonGreedy) else None
 
     @epsilon.setter
-    def epsilon(self, setting: float | Schedule) -> None:
-        self.policy.epsilon = Rate("epsilon", setting)
-        self._follow_schedules()
-
-    @property
-    def weights(self) -> Floats:
-        return self.q.weights
+    def epsilon(self, setting: float | Schedule | None) -> None:
+        if isinstance(self.policy, EpsilonGreedy):
+            self.policy.epsilon = Rate("epsilon", setting)  # type: ignore[arg-type]
+            self._follow_schedules()
+        elif setting is not None:
+            raise ValueError("this agent's behaviour policy has no epsilon")
 
     @property
     def q_values(self) -> Floats:
@@ -92,36 +96,8 @@ class ActionValueAgent(Agent):
 
     def action_values(self, observation: Any) -> Floats:
         """The value of each action, for one observation or each of a batch."""
-        self._check_weights()
-        batch, is_batch = self._given.batch(observation)
-        values = np.empty((len(batch), self._n_actions))
-        self.call("_fill_values", batch, values)
-        return values if is_batch else values[0]
-
-    @compiled
-    def _fill_values(self, batch: Numbers, values: Floats) -> None:
-        for i in range(len(batch)):
-            state = self.encoder.encode(batch[i], SCRATCH)
-            for action in range(self._n_actions):
-                values[i, action] = self.q[state, action]
-
-    @compiled
-    def _sample(self, state: int, rng: Rng) -> int:
-        return self.policy.choose(self.q, state, rng)
+        return self._estimates(observation)
 
     @compiled
     def _best(self, state: int) -> int:
         return self.q.first_best(state)[0]
-
-    @compiled
-    def _start_run(self) -> None:
-        self.q.randomize()
-
-    @compiled
-    def _follow_schedules(self) -> None:
-        self.alpha.follow(self.num_timesteps, self.num_episodes)
-        self.policy.epsilon.follow(self.num_timesteps, self.num_episodes)
-
-    @compiled
-    def _largest_change(self) -> float:
-        return self.q.largest_change

@@ -1,6 +1,6 @@
 """Turns observations into states: the integers that rules hand to value functions.
 
-For a table the state is the observation's row. With features it is a slot that holds the
+In a finite space the state is the observation's row. In a Box it is a slot, which holds the
 observation's features for as long as the rule may need them. Either way a weight array has a row
 per feature and a column per action, and a table is the case of one-hot features.
 """
@@ -12,7 +12,6 @@ import numpy as np
 
 from rl_agents.core import observations
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.plain import Setting
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Fixed, Flags, Floats, Integers, Struct, compiled
 
@@ -20,33 +19,53 @@ MAX_WEIGHTS = 200_000_000
 
 
 class Encoder(Struct):
-    """Also remembers which actions are legal in each state."""
+    """Gives each state's feature vector x(s), and remembers which actions are legal there.
 
-    saved: ClassVar[tuple[str, ...]] = ("masks", "masked")
+    x(s) has `amount(s, i)` at `index(s, i)` for each i below `n_entries()`, and 0 elsewhere.
+    """
+
+    is_binary: ClassVar[bool] = True
+    saved = ["masks", "masked"]
     n_features: int
-    n_active: Fixed  # how many features are 1 at a time
+    squared_norm: float  # of a typical x(s); for binary features, how many are active
     masks: Flags
     masked: bool  # False until a mask has been seen, which spares the look-ups
 
-    def __init__(self, n_features: int, n_active: int, n_states: int, n_actions: int) -> None:
-        if n_features * n_actions > MAX_WEIGHTS:
+    def __init__(self, n_features: int, squared_norm: float, n_states: int, n_actions: int) -> None:
+        if max(n_features, n_states) * n_actions > MAX_WEIGHTS:
             raise ValueError(
-                f"{n_features:,} states or features times {n_actions:,} actions is past the limit "
-                f"of {MAX_WEIGHTS:,} weights"
+                f"{max(n_features, n_states):,} states or features times {n_actions:,} actions is "
+                f"past the limit of {MAX_WEIGHTS:,} weights"
             )
-        self.n_features, self.n_active = n_features, n_active
+        self.n_features, self.squared_norm = n_features, squared_norm
         self.masks = np.ones((n_states, n_actions), bool)
 
     def encode(self, numbers: Numbers, slot: int) -> int:
         raise NotImplementedError
 
-    def dot(self, weights: Floats, state: int, column: int) -> float:
-        """w . x(s)"""
+    def n_entries(self) -> int:
         raise NotImplementedError
 
+    def index(self, state: int, entry: int) -> int:
+        raise NotImplementedError
+
+    @compiled
+    def amount(self, state: int, entry: int) -> float:
+        return 1.0
+
+    @compiled
+    def dot(self, weights: Floats, state: int, column: int) -> float:
+        """w . x(s)"""
+        total = -0.0  # unlike 0.0, this adds nothing to any number, so a table skips the addition
+        for i in range(self.n_entries()):
+            total += weights[self.index(state, i), column] * self.amount(state, i)
+        return total
+
+    @compiled
     def add(self, weights: Floats, state: int, column: int, change: float) -> None:
         """w += change * x(s)"""
-        raise NotImplementedError
+        for i in range(self.n_entries()):
+            weights[self.index(state, i), column] += change * self.amount(state, i)
 
     @compiled
     def allows(self, state: int, action: int) -> bool:
@@ -65,15 +84,19 @@ class Encoder(Struct):
             mask[action], self.masks[state, action] = self.masks[state, action], mask[action]
 
     @compiled
+    def count_legal(self, state: int) -> int:
+        count = 0
+        for action in range(self.masks.shape[1]):
+            count += self.allows(state, action)
+        return count
+
+    @compiled
     def random_action(self, state: int, rng: Rng) -> int:
         """Any legal action, with equal probability."""
         n_actions = self.masks.shape[1]
         if not self.masked:
             return rng.below(n_actions)
-        n_legal = 0
-        for action in range(n_actions):
-            n_legal += self.masks[state, action]
-        skip = rng.below(n_legal)
+        skip = rng.below(self.count_legal(state))
         for action in range(n_actions):
             skip -= self.masks[state, action]
             if skip < 0:
@@ -81,24 +104,23 @@ class Encoder(Struct):
         return 0
 
 
-class Table(Encoder):
-    """A row per observation. The numbers of a tuple count like digits, the last one fastest."""
+class Rows(Encoder):
+    """A state per observation. The numbers of a tuple count like digits, the last one fastest."""
 
     low: Integers
     sizes: Integers
     n_digits: Fixed
 
-    def __init__(self, space: Space, n_actions: int) -> None:
-        if not observations.is_finite(space):
-            raise ValueError(
-                f"a table cannot hold the observations of {space}: "
-                "pass features=, such as TileCoding(env.observation_space)"
-            )
+    def __init__(self, space: Space, n_features: int, squared_norm: float, n_actions: int) -> None:
+        super().__init__(n_features, squared_norm, count_rows(space), n_actions)
         self.low, high = observations.bounds(space)
         self.sizes = high - self.low + 1
         self.n_digits = len(self.sizes)
-        n_states = math.prod(self.sizes.tolist())
-        super().__init__(n_states, 1, n_states, n_actions)
+
+    def all_observations(self) -> Integers:
+        """The numbers of each row's observation."""
+        digits = np.unravel_index(np.arange(len(self.masks)), self.sizes.tolist())
+        return np.column_stack(digits) + self.low
 
     @compiled
     def encode(self, numbers: Numbers, slot: int) -> int:
@@ -107,79 +129,27 @@ class Table(Encoder):
             state = state * self.sizes[i] + (numbers[i] - self.low[i])
         return state
 
-    @compiled
-    def dot(self, weights: Floats, state: int, column: int) -> float:
-        return weights[state, column]
+
+class Table(Rows):
+    """One-hot features."""
+
+    def __init__(self, space: Space, n_actions: int) -> None:
+        if not observations.is_finite(space):
+            raise ValueError(
+                f"a table cannot hold the observations of {space}: "
+                "pass features=, such as TileCoding(env.observation_space)"
+            )
+        super().__init__(space, count_rows(space), 1, n_actions)
 
     @compiled
-    def add(self, weights: Floats, state: int, column: int, change: float) -> None:
-        weights[state, column] += change
-
-
-class Features(Setting, Struct):
-    """A fixed map from observations to feature vectors. Agents may share one."""
-
-    n_inputs: Fixed
-    n_features: int
-
-    def encoder(self, n_slots: int, n_actions: int) -> Encoder:
-        raise NotImplementedError
-
-
-class BinaryFeatures(Features):
-    """Features of which `n_active` are 1 and the rest 0."""
-
-    n_active: Fixed
-
-    def activate(self, numbers: Numbers, active: Integers) -> None:
-        """Write the indices of the features that are 1."""
-        raise NotImplementedError
-
-    def encoder(self, n_slots: int, n_actions: int) -> Encoder:
-        return BinarySlots(self, n_slots, n_actions)
-
-
-class BinarySlots(Encoder):
-    saved = ("active",)
-    features: BinaryFeatures
-    active: Integers
-
-    def __init__(self, features: BinaryFeatures, n_slots: int, n_actions: int) -> None:
-        super().__init__(features.n_features, features.n_active, n_slots, n_actions)
-        self.features = features
-        self.active = np.zeros((n_slots, features.n_active), np.int64)
-
-    def index_limits(self) -> dict[str, int]:
-        return {"active": self.n_features}
+    def n_entries(self) -> int:
+        return 1
 
     @compiled
-    def encode(self, numbers: Numbers, slot: int) -> int:
-        self.features.activate(numbers, self.active[slot])
-        if self.masked:
-            self.masks[slot] = True
-        return slot
-
-    @compiled
-    def dot(self, weights: Floats, state: int, column: int) -> float:
-        total = 0.0
-        for i in range(self.n_active):
-            total += weights[self.active[state, i], column]
-        return total
-
-    @compiled
-    def add(self, weights: Floats, state: int, column: int, change: float) -> None:
-        for i in range(self.n_active):
-            weights[self.active[state, i], column] += change
+    def index(self, state: int, entry: int) -> int:
+        return state
 
 
-def make_encoder(space: Space, features: Features | None, n_slots: int, n_actions: int) -> Encoder:
-    if features is None:
-        return Table(space, n_actions)
-    if not isinstance(features, Features):
-        raise TypeError(f"features must be such as TileCoding(...), not {features!r}")
-    n_inputs = len(observations.bounds(space)[0])
-    if features.n_inputs != n_inputs:
-        raise ValueError(
-            f"the features take {features.n_inputs} numbers, but {space} has {n_inputs}"
-        )
-    return features.encoder(n_slots, n_actions)
+def count_rows(space: Space) -> int:
+    low, high = observations.bounds(space)
+    return math.prod(b - a + 1 for a, b in zip(low.tolist(), high.tolist(), strict=True))

@@ -4,8 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from rl_agents.core.encoders import Encoder, Features, make_encoder
+from rl_agents.core.encoders import Encoder
 from rl_agents.core.episodes import EpisodeLog
+from rl_agents.core.features import Features, make_encoder
 from rl_agents.core.observations import Numbers, Percept, Space
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
@@ -24,12 +25,13 @@ class DivergenceError(ArithmeticError):
 class Learner(Struct):
     """A rule overrides the first group of methods. It sees states and actions counted from 0."""
 
-    saved: ClassVar[tuple[str, ...]] = (
+    needs_episodes: ClassVar[bool] = False  # whether it learns only when one ends
+    saved = [
         *("num_timesteps", "num_episodes", "rng", "_predict_rng", "encoder"),
         *("_scale", "_finished_reward"),
         *("_in_episode", "_episode_return", "_episode_steps"),
         *("_observation", "_state", "_slot", "_next_action"),
-    )
+    ]
     gamma: float
     num_timesteps: int
     num_episodes: int
@@ -70,12 +72,15 @@ class Learner(Struct):
         """Weights that were given this large have not diverged."""
         self._scale += max(weights.max(), -weights.min())
 
+    def _warn(self) -> None:
+        """After `learn`, tell the user of anything that made it less than exact."""
+
     # The rule.
 
     @compiled
     def _act(self, state: int) -> int:
         """Choose an action while learning."""
-        return self._sample(state, self.rng)
+        return self.encoder.random_action(state, self.rng)
 
     @compiled
     def _update(
@@ -84,18 +89,22 @@ class Learner(Struct):
         """Learn from one transition. Unless it `terminated`, `next_state` has a value."""
 
     @compiled
-    def _sample(self, state: int, rng: Rng) -> int:
-        """Draw from the behaviour policy, changing nothing."""
-        return self.encoder.random_action(state, rng)
+    def _sample(self, state: int) -> int:
+        """The action for `predict`. Like `_best`, it must change nothing but `rng`."""
+        return self._act(state)
 
     @compiled
     def _best(self, state: int) -> int:
         """The action for `predict(deterministic=True)`."""
-        raise NotImplementedError("this agent must define _best or predict")
+        return self._act(state)
 
     @compiled
     def _start_run(self) -> None:
         """Draw again whatever the constructor drew at random, in the same order."""
+
+    @compiled
+    def _begin_episode(self, state: int) -> None:
+        """Set up what belongs to the episode."""
 
     @compiled
     def _end_episode(self, last_state: int, terminated: bool) -> None:
@@ -109,6 +118,10 @@ class Learner(Struct):
     def _largest_change(self) -> float:
         """The largest change ever made to a weight."""
         return 0.0
+
+    @compiled
+    def _encode(self, numbers: Numbers, slot: int) -> int:
+        return self.encoder.encode(numbers, slot)
 
     # What a rule may call.
 
@@ -132,10 +145,15 @@ class Learner(Struct):
         for i in range(percept.size):
             self._observation[i] = percept.numbers[i]
         self._slot = self._slot + 1 if self._slot + 1 < self._n_slots else SCRATCH + 1
-        self._state = self.encoder.encode(percept.numbers, self._slot)
+        self._state = self._encode(percept.numbers, self._slot)
         if percept.has_mask and not terminated:
             self.encoder.set_mask(self._state, percept.mask)
         self._in_episode = True
+
+    @compiled
+    def _start_at(self, percept: Percept) -> None:
+        self._arrive(percept, False)
+        self._begin_episode(self._state)
 
     @compiled
     def _choose(self) -> int:
@@ -148,8 +166,20 @@ class Learner(Struct):
         """The step from the current state to the incoming observation."""
         state = self._state
         self._arrive(self._incoming, terminated)
-        self._update(state, action, reward, self._state, terminated)
+        self._take_step(state, action, reward, self._state, terminated, truncated)
         self._count(reward, terminated, truncated)
+
+    @compiled
+    def _take_step(
+        self,
+        state: int,
+        action: int,
+        reward: float,
+        next_state: int,
+        terminated: bool,
+        truncated: bool,
+    ) -> None:
+        self._update(state, action, reward, next_state, terminated)
 
     @compiled
     def _count(self, reward: float, terminated: bool, truncated: bool) -> None:
@@ -201,7 +231,7 @@ class Learner(Struct):
         if not given.holds(given.numbers):
             return NONE
         here = self._is_at(given)
-        state = self._state if here else self.encoder.encode(given.numbers, SCRATCH)
+        state = self._state if here else self._encode(given.numbers, SCRATCH)
         if given.has_mask:
             self.encoder.set_mask(state, given.mask)
         action = NONE
@@ -220,7 +250,7 @@ class Learner(Struct):
             return False
         if not self._is_at(given):  # the caller has jumped, which breaks the trajectory
             self._leave(False)
-            self._arrive(given, False)
+            self._start_at(given)
         elif given.has_mask:
             self.encoder.set_mask(self._state, given.mask)
         self._next_action = next_action
@@ -232,12 +262,12 @@ class Learner(Struct):
         self, batch: Numbers, masks: Flags, deterministic: bool, actions: Integers
     ) -> None:
         """`batch` has been checked. `masks` may be empty."""
+        self.rng.swap(self._predict_rng)
         for i in range(len(batch)):
-            state = self.encoder.encode(batch[i], SCRATCH)
+            state = self._encode(batch[i], SCRATCH)
             if len(masks):
                 self.encoder.swap_mask(state, masks[i])
-            actions[i] = (
-                self._best(state) if deterministic else self._sample(state, self._predict_rng)
-            )
+            actions[i] = self._best(state) if deterministic else self._sample(state)
             if len(masks):
                 self.encoder.swap_mask(state, masks[i])
+        self.rng.swap(self._predict_rng)

@@ -43,7 +43,7 @@ class Loop(Struct):
                     return ENV_FAILED
                 if not percept.holds(percept.numbers):
                     return BAD_OBSERVATION
-                agent._arrive(percept, False)
+                agent._start_at(percept)
             action = self.action = self.act()
             if not 0 <= action < len(percept.mask):
                 return BAD_ACTION

@@ -35,13 +35,13 @@ _INLINED = {"forceinline": True, "error_model": "numpy"}
 
 
 class StructType(types.Type):
-    """Numba's type for the structs of one `Layout`."""
+    """Numba's type for the structs of one `Layout`. It is trusted if no user's code can call it."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.methods = layout.methods
-        self.fields = {name: (word, _numba_type(kind)) for name, word, kind in layout.fields}
-        parts = [part for _, part in self.fields.values() if isinstance(part, StructType)]
-        self.is_library: bool = is_library(self.methods) and all(p.is_library for p in parts)
+    def __init__(self, layout: Layout, is_trusted: bool) -> None:
+        self.methods, self.is_trusted = layout.methods, is_trusted
+        self.fields = {
+            name: (word, _numba_type(kind, is_trusted)) for name, word, kind in layout.fields
+        }
         self.description = f"{self.methods.__module__}.{self.methods.__qualname__}" + str(
             {name: (word, getattr(t, "description", t)) for name, (word, t) in self.fields.items()}
         )
@@ -49,7 +49,7 @@ class StructType(types.Type):
 
     @property
     def key(self) -> Any:
-        return self.methods, *(self.fields.items())
+        return self.methods, self.is_trusted, *(self.fields.items())
 
 
 def compile_method(layout: Layout, name: str, arguments: tuple[Any, ...]) -> Any:
@@ -61,25 +61,30 @@ def compile_method(layout: Layout, name: str, arguments: tuple[Any, ...]) -> Any
 
 @cache
 def _entry(layout: Layout, name: str, argument_types: tuple[Any, ...]) -> Any:
-    struct = _numba_type(layout)
+    struct = _numba_type(layout, _is_all_ours(layout))
     # Our digest of sources cannot cover a user's methods, so those are never cached on disk.
     variant = f"{struct.description} {argument_types}"
-    options = _options(struct) | {"cache": struct.is_library, "forceinline": False}
+    options = _options(struct) | {"cache": struct.is_trusted, "forceinline": False}
     dispatcher = kernel(getattr(layout.methods, name), variant, **options)
     return dispatcher.compile((struct, *argument_types))
 
 
+def _is_all_ours(layout: Layout) -> bool:
+    parts = (kind for _, _, kind in layout.fields if isinstance(kind, Layout))
+    return is_library(layout.methods) and all(map(_is_all_ours, parts))
+
+
 def _options(struct: StructType) -> dict[str, Any]:
     """Our methods allocate nothing and are checked before they run. A user's may do neither."""
-    if is_library(struct.methods):
+    if struct.is_trusted:
         return _INLINED | {"_nrt": False, "no_cfunc_wrapper": True}
     return _INLINED | {"_nrt": True, "boundscheck": True}
 
 
 @cache
-def _numba_type(kind: Any) -> Any:
+def _numba_type(kind: Any, is_trusted: bool) -> Any:
     if isinstance(kind, Layout):
-        return StructType(kind)
+        return StructType(kind, is_trusted)
     if isinstance(kind, tuple):
         return FieldArray(numba.from_dtype(np.dtype(kind[0])), kind[1], "C", name=f"field{kind}")
     if isinstance(kind, int):

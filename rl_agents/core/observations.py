@@ -62,19 +62,17 @@ def flatten(space: Space, observation: Any) -> Numbers:
 
 
 def unflatten(space: Any, numbers: Numbers) -> Any:
-    """The observation that `flatten` turned into these numbers."""
-    remaining = iter(numbers.tolist())
-
-    def build(part: Any) -> Any:
-        if isinstance(part, spaces.Dict):
-            return {key: build(value) for key, value in part.items()}
-        if isinstance(part, spaces.Tuple):
-            return tuple(map(build, part))
-        if isinstance(part, spaces.Discrete):
-            return int(next(remaining))
-        return np.fromiter(remaining, part.dtype, math.prod(part.shape)).reshape(part.shape)
-
-    return build(space)
+    """The observation, or the batch, that `flatten` turned into these numbers."""
+    if isinstance(space, spaces.Discrete):
+        return numbers[:, 0] if numbers.ndim == 2 else int(numbers[0])
+    if not isinstance(space, spaces.Dict | spaces.Tuple):
+        return numbers.astype(space.dtype).reshape(numbers.shape[:-1] + space.shape)
+    parts = list(space.values() if isinstance(space, spaces.Dict) else space)
+    ends = np.cumsum([sum(math.prod(leaf.shape) for leaf in leaves(part)) for part in parts])
+    values = map(unflatten, parts, np.split(numbers, ends[:-1], axis=-1))
+    return (
+        dict(zip(space, values, strict=True)) if isinstance(space, spaces.Dict) else tuple(values)
+    )
 
 
 def outside(space: Space, observation: Any) -> ValueError:

@@ -8,7 +8,7 @@ _MASK = 2**64 - 1  # Python's integers do not wrap around by themselves
 class Rng(Struct):
     """The SplitMix64 generator of Steele, Lea and Flood. Its whole state is one number."""
 
-    saved = ("state",)
+    saved = ["state"]
     state: Unsigned
 
     @compiled
@@ -19,6 +19,10 @@ class Rng(Struct):
     @compiled
     def branch_from(self, parent: "Rng") -> None:
         self.state = parent.bits()
+
+    @compiled
+    def swap(self, other: "Rng") -> None:
+        self.state, other.state = other.state, self.state
 
     @compiled
     def bits(self) -> Unsigned:

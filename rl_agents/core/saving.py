@@ -20,7 +20,7 @@ def save(agent: "Agent", path: archive.PathLike) -> None:
     arrays: Arrays = {"episode_returns": returns, "episode_lengths": lengths}
     state = {}
     for name, struct, attribute in agent.saved_parts():
-        value = getattr(struct, attribute)
+        value = struct.saved_value(attribute)
         if isinstance(value, np.ndarray):
             arrays[name] = value
         else:
@@ -94,7 +94,7 @@ class _StandIn(gym.Env[Any, Any]):
 
 
 def _restore(struct: Struct, attribute: str, value: Any, label: str) -> None:
-    current = getattr(struct, attribute)
+    current = struct.saved_value(attribute)
     is_array = isinstance(current, np.ndarray)
     fits = type(value) is type(current)
     if fits and is_array:
@@ -112,7 +112,7 @@ def _restore(struct: Struct, attribute: str, value: Any, label: str) -> None:
 def _own_attributes(agent: "Agent") -> list[str]:
     """The attributes that a user's subclass has added."""
     lineage = type(agent).__mro__
-    ours = next(base for base in lineage if is_library(base))._members  # type: ignore[attr-defined]
+    ours = {name for base in lineage if is_library(base) for name in vars(base).get("_members", ())}
     listed = {name for base in lineage for name in vars(base).get("saved", ())}
     return [name for name in agent.__getstate__() if name not in ours and name not in listed]
 

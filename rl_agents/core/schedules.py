@@ -1,7 +1,7 @@
 """Rates that change as learning goes on."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rl_agents.core import checks
 from rl_agents.core.plain import Setting
@@ -65,7 +65,7 @@ class Rate(Struct):
             setting = self.start = self.end = checks.number(name, setting, 0, 1)
         if positive and self.start == self.end == 0:
             raise ValueError(f"{name} must be above 0, not {setting!r}")
-        self.setting = setting
+        self.setting: Any = setting
         self.value = self.start
 
     @compiled

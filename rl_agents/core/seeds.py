@@ -55,7 +55,7 @@ class SeedLoop(Loop):
     def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
         super().__init__(agent, world)
         self.seeds, self.copy = seeds, _memmove
-        arrays = [getattr(struct, name) for _, struct, name in agent.saved_parts()]
+        arrays = [struct.saved_value(name) for _, struct, name in agent.saved_parts()]
         arrays = [array for array in arrays if isinstance(array, np.ndarray)]
         arrays += [
             np.asarray(struct._memory) for struct in agent.structs() if struct is not agent._log

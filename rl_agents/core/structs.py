@@ -83,7 +83,7 @@ class Struct:
     """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are."""
 
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
-    saved: ClassVar[tuple[str, ...]] = ()
+    saved: ClassVar[list[str]] = []
 
     _members: ClassVar[dict[str, _Number | _Reference]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
@@ -175,6 +175,14 @@ class Struct:
                     yield from value.saved_parts(f"{path}.")
                 else:
                     yield path, self, name
+
+    def rows_in_use(self, name: str) -> int | None:
+        """For a saved array that is a buffer, how much of it matters. Save that count first."""
+        return None
+
+    def saved_value(self, name: str) -> Any:
+        value = getattr(self, name)
+        return value[: self.rows_in_use(name)] if isinstance(value, np.ndarray) else value
 
     def index_limits(self) -> dict[str, int]:
         """The exclusive bound of each saved attribute that compiled code uses as an index."""

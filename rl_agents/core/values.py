@@ -24,29 +24,44 @@ class Uniform(Setting):
         checks.number("high", self.high, checks.number("low", self.low))
 
 
-class ActionValues(Struct):
-    """q(s, a), read as `q[state, action]`. Maxima and means are over the legal actions."""
+class Weights(Struct):
+    """What is learned: a weight per feature and column."""
 
-    saved = ("weights", "largest_change")
+    saved = ["weights", "largest_change"]
     encoder: Encoder
-    weights: Floats  # (states or features, actions)
+    weights: Floats  # (states or features, columns)
     rng: Rng
     lowest: float  # of the initial weights, if they are random
     spread: float
     largest_change: float
 
-    def __init__(self, encoder: Encoder, n_actions: int, initial: Any, rng: Rng) -> None:
-        """`initial` is every pair's value, a `Uniform` spread of them, or the weights."""
+    def __init__(self, encoder: Encoder, n_columns: int, initial: Any, rng: Rng) -> None:
+        """`initial` is a number, a `Uniform` spread, or the weights themselves.
+
+        With binary features the first two are values. With others they go to every weight.
+        """
         self.encoder, self.rng = encoder, rng
-        self.weights = np.zeros((encoder.n_features, n_actions))
+        self.weights = np.zeros((encoder.n_features, n_columns))
+        shares = encoder.squared_norm if encoder.is_binary else 1
         if isinstance(initial, Uniform):
-            self.spread = (initial.high - initial.low) / encoder.n_active
-            self.weights[:] = self.lowest = initial.low / encoder.n_active
+            self.spread = (initial.high - initial.low) / shares
+            self.weights[:] = self.lowest = initial.low / shares
             self.call("randomize")
         elif np.ndim(initial):
-            self.weights[:] = checks.array("initial_values", initial, self.weights.shape)
+            self.array[:] = checks.array("initial_values", initial, self.array.shape)
         elif value := checks.number("initial_values", initial):
-            self.weights[:] = value / encoder.n_active
+            self.weights[:] = value / shares
+
+    @property
+    def array(self) -> Floats:
+        """The live weights, in the shape that users see."""
+        return self.weights
+
+    @compiled
+    def note_change(self, change: float) -> None:
+        """Whatever changes `weights` directly tells us by how much, so divergence is noticed."""
+        if not abs(change) <= self.largest_change:
+            self.largest_change = abs(change)
 
     @compiled
     def randomize(self) -> None:
@@ -54,6 +69,31 @@ class ActionValues(Struct):
             for feature in range(self.weights.shape[0]):
                 for action in range(self.weights.shape[1]):
                     self.weights[feature, action] = self.lowest + self.spread * self.rng.random()
+
+
+class StateValues(Weights):
+    """v(s), read as `v[state]`."""
+
+    def __init__(self, encoder: Encoder, initial: Any, rng: Rng) -> None:
+        super().__init__(encoder, 1, initial, rng)
+
+    @property
+    def array(self) -> Floats:
+        return self.weights[:, 0]
+
+    @compiled
+    def __getitem__(self, state: int) -> float:
+        return self.encoder.dot(self.weights, state, 0)
+
+    @compiled
+    def add(self, state: int, change: float) -> None:
+        """w += change * gradient of v(s). In a table, v(s) += change."""
+        self.encoder.add(self.weights, state, 0, change)
+        self.note_change(change)
+
+
+class ActionValues(Weights):
+    """q(s, a), read as `q[state, action]`. Maxima and means are over the legal actions."""
 
     @compiled
     def __getitem__(self, pair: tuple[int, int]) -> float:
@@ -63,8 +103,7 @@ class ActionValues(Struct):
     def add(self, state: int, action: int, change: float) -> None:
         """w += change * gradient of q(s, a). In a table, q(s, a) += change."""
         self.encoder.add(self.weights, state, action, change)
-        if not abs(change) <= self.largest_change:
-            self.largest_change = abs(change)
+        self.note_change(change)
 
     @compiled
     def max(self, state: int) -> float:

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, observations
-from rl_agents.core.encoders import MAX_WEIGHTS, BinaryFeatures
+from rl_agents.core.encoders import MAX_WEIGHTS
+from rl_agents.core.features import Features
 from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.structs import Floats, Integers, compiled
 
 MAX_TILINGS = 4096
 
 
-class TileCoding(BinaryFeatures):
+class TileCoding(Features):
     """Shifted grids over a space, with one active tile in each.
 
     Tiling i is shifted by i * (1, 3, 5, ...) / n_tilings of a tile, as the book recommends. Each
@@ -59,15 +60,6 @@ class TileCoding(BinaryFeatures):
         odd_numbers = 2 * np.arange(self.n_inputs) + 1
         self.shifts = np.outer(odd_numbers, np.arange(self.n_tilings)) % self.n_tilings
 
-    def __call__(self, observation: Any) -> Integers:
-        """The index of the active tile in each tiling."""
-        numbers = observations.flatten(self.space, observation)
-        if numbers.ndim != 1 or np.isnan(numbers).any():
-            raise observations.outside(self.space, observation)
-        active = np.empty(self.n_active, np.int64)
-        self.call("activate", np.ascontiguousarray(numbers), active)
-        return active
-
     def __repr__(self) -> str:
         return f"TileCoding({self.space}, n_tilings={self.n_tilings}, n_tiles={self.n_tiles})"
 
@@ -75,7 +67,7 @@ class TileCoding(BinaryFeatures):
         return {"space": self.space, "n_tilings": self.n_tilings, "n_tiles": self.n_tiles}
 
     @compiled
-    def activate(self, numbers: Numbers, active: Integers) -> None:
+    def fill(self, numbers: Numbers, active: Integers) -> None:
         n_tilings = self.n_active
         for i in range(n_tilings):
             active[i] = i * self.tiling_size

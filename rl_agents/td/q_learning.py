@@ -14,4 +14,4 @@ class QLearning(ActionValueAgent):
         target = reward
         if not terminated:
             target += self.gamma * self.q.max(next_state)
-        self.q.add(state, action, self.alpha.value * (target - self.q[state, action]))
+        self.q.add(state, action, self.alpha.at(state, action) * (target - self.q[state, action]))

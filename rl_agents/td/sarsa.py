@@ -15,4 +15,4 @@ class Sarsa(ActionValueAgent):
         if not terminated:
             next_action = self._commit(next_state)
             target += self.gamma * self.q[next_state, next_action]
-        self.q.add(state, action, self.alpha.value * (target - self.q[state, action]))
+        self.q.add(state, action, self.alpha.at(state, action) * (target - self.q[state, action]))

@@ -29,7 +29,7 @@ class BookEnv(gym.Env[Any, Any]):
         info_fields: The entries of the state vector that `info` shows, as name: (index, type).
     """
 
-    metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
+    metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}
     scene: ClassVar[str]  # "module:Class" under rl_envs.render
     info_fields: Mapping[str, tuple[int, type]] = {}
 

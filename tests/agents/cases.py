@@ -9,6 +9,7 @@ from gymnasium.spaces import Discrete
 
 import rl_envs
 from rl_agents import ExpectedSarsa, Linear, QLearning, Sarsa, TileCoding, Uniform
+from rl_agents.core.features import Slots
 
 gym.register_envs(rl_envs)
 
@@ -37,7 +38,12 @@ _CHANGING = {
     "epsilon": Linear(0.5, 0.05, episodes=8),
     "initial_values": Uniform(-1, 1),
 }
-CASES = [
+
+# Bandits and Monte Carlo
+CASES = []
+
+# Temporal-difference learning
+CASES += [
     case
     for agent in (QLearning, Sarsa, ExpectedSarsa)
     for case in (
@@ -46,6 +52,13 @@ CASES = [
         Case(agent, "BookMountainCar-v0", {"features": car_tiles(), "learning_rate": 0.06}),
     )
 ]
+
+# Planning
+
+# Traces and gradient methods
+
+# Features and policy gradients
+
 every_case = pytest.mark.parametrize(
     "case", CASES, ids=lambda case: f"{case.agent.__name__}-{case.env_id}"
 )
@@ -55,8 +68,8 @@ def snapshot(agent):
     """All that an agent has learned and counted, for exact comparison."""
     parts = {}
     for path, struct, name in agent.saved_parts():
-        value = np.asarray(getattr(struct, name))
-        has_scratch_slot = agent.features and struct is agent.encoder and value.ndim
+        value = np.asarray(struct.saved_value(name))
+        has_scratch_slot = isinstance(struct, Slots) and value.ndim
         parts[path] = (value[1:] if has_scratch_slot else value).tobytes()
     del parts["predict_rng.state"]  # like the scratch slot, it serves only to look
     return parts | {"log": (agent.episode_returns.tolist(), agent.episode_lengths.tolist())}

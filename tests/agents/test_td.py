@@ -6,6 +6,7 @@ import pytest
 from agents.cases import Script, car_tiles, snapshot
 
 from rl_agents import (
+    EpsilonGreedy,
     ExpectedSarsa,
     Exponential,
     QLearning,
@@ -85,7 +86,7 @@ def test_epsilon_greedy_probabilities(values, mask, epsilon, probabilities):
 
 def test_expected_sarsa_with_a_greedy_target_is_q_learning():
     env = "WindyGridKingsStochastic-v0"
-    expected = ExpectedSarsa(env, 0.5, target_epsilon=0, seed=4).learn(20_000)
+    expected = ExpectedSarsa(env, 0.5, target_policy=EpsilonGreedy(0), seed=4).learn(20_000)
     assert snapshot(expected) == snapshot(QLearning(env, 0.5, seed=4).learn(20_000))
 
 

@@ -24,7 +24,7 @@ class CounterRules(NamedTuple):
 
 
 class Counter(BookEnv):
-    info_fields = {"age": (1, int), "noise": (2, float)}  # noqa: RUF012
+    info_fields = {"age": (1, int), "noise": (2, float)}
 
     def __init__(self, opponent=None):
         super().__init__(CounterRules(opponent), np.zeros(3), Discrete(4), "ab", gamma=1)

@@ -1,0 +1,84 @@
+"""Every agent's updates per second, against Q-learning on the same problem and features."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+import rl_agents
+import rl_envs
+from benchmarks.timing import Row, best_seconds, rate_row
+
+gym.register_envs(rl_envs)
+
+
+class Problem(NamedTuple):
+    name: str
+    make: Callable[[], Any]
+    features: Callable[[Any], Any] = lambda env: None
+
+
+def _cliff(size: int) -> Any:
+    layout = ["." * size] * (size - 1) + ["S" + "C" * (size - 2) + "G"]
+    return gym.make("BookCliffWalking-v0", layout=layout, max_episode_steps=2000)
+
+
+SMALL = Problem("cliff", lambda: gym.make("BookCliffWalking-v0", max_episode_steps=2000))
+LARGE = Problem("200 x 200 cliff", lambda: _cliff(200))
+TILES = Problem(
+    "mountain car, tiles",
+    lambda: gym.make("BookMountainCar-v0", max_episode_steps=2000),
+    lambda env: rl_agents.TileCoding(env.observation_space),
+)
+
+
+class Timed(NamedTuple):
+    agent: str
+    options: Mapping[str, Any] = {}
+    problems: tuple[Problem, ...] = (SMALL, LARGE)
+    updates_per_step: float = 1
+    target: float | None = 1 / 4
+
+
+# Bandits and Monte Carlo
+TIMED: list[Timed] = []
+
+# Temporal-difference learning
+TIMED += [Timed(name, {}, (SMALL, LARGE, TILES)) for name in ("Sarsa", "ExpectedSarsa")]
+
+# Planning
+
+# Traces and gradient methods
+
+# Features and policy gradients
+
+
+def rows() -> Iterator[Row]:
+    for timed in TIMED:
+        options = ", ".join(f"{name}={value}" for name, value in timed.options.items())
+        for problem in timed.problems:
+            rate = step_rate(timed.agent, timed.options, problem) * timed.updates_per_step
+            work = f"`{timed.agent}({options})`, {problem.name}"
+            yield rate_row(work, rate, "`QLearning`", _q_learning_rate(problem), timed.target)
+
+
+@cache
+def _q_learning_rate(problem: Problem) -> float:
+    return step_rate("QLearning", {}, problem)
+
+
+def step_rate(agent: str, options: Mapping[str, Any], problem: Problem) -> float:
+    """Steps per second from a new agent, over a run of about a twentieth of a second."""
+    env = problem.make()
+    if (features := problem.features(env)) is not None:
+        options = {**options, "features": features}
+
+    def seconds(n_steps: int, repeats: int) -> float:
+        agents = [getattr(rl_agents, agent)(env, seed=0, **options) for _ in range(repeats + 1)]
+        return best_seconds(lambda: agents.pop().learn(n_steps), repeats)
+
+    n_steps = 100
+    while seconds(n_steps, 1) < 0.01:
+        n_steps *= 4
+    return 4 * n_steps / seconds(4 * n_steps, 3)
