@@ -20,17 +20,42 @@ class Entry(NamedTuple):
     entry_point: str
     kwargs: Mapping[str, Any] = {}
     answer: str = ""
+    max_episode_steps: int | None = None
 
 
 # fmt: off
 _ENTRIES = (
     Entry("TicTacToe-v0", "Section 1.5", "Tic-tac-toe", "tic_tac_toe:TicTacToe",
           answer="The best play beats a random opponent 191 times in 192; perfect play draws."),
+    Entry("RecyclingRobot-v0", "Example 3.3", "Recycling robot", "finite_mdps:RecyclingRobot",
+          answer="Search when high and recharge when low, for values of 16.949 and 15.254."),
+    Entry("Golf-v0", "Example 3.6", "Golf", "finite_mdps:Golf",
+          answer="From the tee, putting takes 6 strokes, and two drives and a putt take 3."),
+    Entry("TwoLoop-v0", "Exercise 3.22", "Two loops", "finite_mdps:TwoLoop",
+          answer="Left is best if gamma is under 0.5, and right if it is over."),
     Entry("CarRental-v0", "Example 4.2", "Jack's car rental", "car_rental:CarRental",
           answer="The optimal value is 421.414 with no cars and 636.990 with both sites full."),
     Entry("CarRentalModified-v0", "Exercise 4.7", "Car rental with a free move and parking fees",
           "car_rental:CarRental", {"free_moves": 1, "parking_fee": 4.0},
           answer="The optimal value is 429.946 with no cars and 603.537 with both sites full."),
+    Entry("Gambler-v0", "Example 4.3", "Gambler's problem", "gambler:Gambler",
+          answer="The best chance of winning is 0.16 from 25, 0.4 from 50 and 0.64 from 75."),
+    Entry("BookBlackjack-v0", "Example 5.1", "Blackjack", "blackjack:Blackjack",
+          answer="A deal is worth -0.04311 at best, and -0.35011 if you stick only on 20 or 21."),
+    Entry("BookBlackjackFixedStart-v0", "Example 5.4", "Blackjack from one state",
+          "blackjack:Blackjack", {"start": (13, 2, True)},
+          answer="Sticking only on 20 or 21 is worth -0.277204."),
+    Entry("OneStateLoop-v0", "Exercise 5.5", "One-state loop", "estimation:OneStateLoop",
+          answer="The value is 1 / (1 - p_stay), or 10."),
+    Entry("InfiniteVariance-v0", "Example 5.5", "Infinite variance", "estimation:InfiniteVariance",
+          answer="Always going left is worth 1."),
+    Entry("DrivingHome-v0", "Example 6.1", "Driving home", "chains:DrivingHome",
+          answer="The times to go are 43, 38, 23, 13 and 3 minutes."),
+    Entry("RandomWalk5-v0", "Example 6.2", "Five-state random walk", "random_walk:RandomWalk",
+          answer="The values of A to E are 1/6 to 5/6."),
+    Entry("YouAreThePredictor-v0", "Example 6.4", "You are the predictor",
+          "estimation:YouAreThePredictor",
+          answer="Both states are worth 3/4, though batch Monte Carlo gives A a value of 0."),
     Entry("WindyGrid-v0", "Example 6.5", "Windy gridworld", "windy_grid:WindyGrid",
           answer="The shortest path takes 15 steps."),
     Entry("WindyGridKings-v0", "Exercise 6.9", "Windy gridworld with king's moves",
@@ -44,8 +69,55 @@ _ENTRIES = (
           answer="An optimal policy takes 10.965 steps on average."),
     Entry("BookCliffWalking-v0", "Example 6.6", "Cliff walking", "cliff:CliffWalking",
           answer="The optimal return is -13, along the edge; the top row gives -17."),
+    Entry("MaximizationBias-v0", "Example 6.7", "Maximization bias", "estimation:MaximizationBias",
+          answer="Right is worth 0, and left -0.1."),
+    Entry("RandomWalk19-v0", "Example 7.1", "19-state random walk", "random_walk:RandomWalk",
+          {"n_states": 19, "left_reward": -1.0},
+          answer="State i is worth (i - 10) / 10."),
+    Entry("BranchingState-v0", "Section 8.5", "Expected and sample updates",
+          "branching:BranchingState",
+          answer="After t sample updates the RMS error is sqrt((b - 1) / (b t))."),
+    Entry("RandomMDP-v0", "Section 8.6", "Random branching tasks", "branching:RandomMDP",
+          answer="Over many tasks, the optimal start value averages about 3.3."),
+    Entry("RandomWalk1000-v0", "Example 9.1", "1000-state random walk", "random_walk:RandomWalk",
+          {"n_states": 1000, "max_jump": 100, "left_reward": -1.0},
+          answer="The values rise almost in a line, from -0.922 to 0.922."),
+    Entry("InterestChain-v0", "Example 9.4", "Interest and emphasis", "chains:InterestChain",
+          answer="The values are 4, 3, 2, 1; the first weight is 3.5, or 4 with emphasis."),
     Entry("BookMountainCar-v0", "Example 10.1", "Mountain car", "mountain_car:MountainCar",
           answer="Full throttle alone never arrives; pushing the way the car moves does."),
+    Entry("AccessControl-v0", "Example 10.2", "Access-control queue",
+          "access_control:AccessControl",
+          answer="The best average reward is 2.7476, and always accepting earns 2.1814."),
+    Entry("TwoStateRing-v0", "Exercise 10.6", "Two-state ring", "chains:Ring",
+          answer="The average reward is 1/2, and the differential values are 1/4 and -1/4."),
+    Entry("ThreeStateRing-v0", "Exercise 10.7", "Three-state ring", "chains:Ring",
+          {"rewards": (0, 0, 1)},
+          answer="The average reward is 1/3, and the differential values are -1/3, 0 and 1/3."),
+    Entry("WTo2W-v0", "Section 11.2", "From w to 2w", "counterexamples:WTo2W", max_episode_steps=1,
+          answer="Each TD(0) update multiplies w by 1 + alpha (2 gamma - 1)."),
+    Entry("Baird-v0", "Section 11.2", "Baird's counterexample", "counterexamples:Baird",
+          answer="Every value is 0, yet off-policy semi-gradient TD diverges."),
+    Entry("TsitsiklisVanRoy-v0", "Example 11.1", "Tsitsiklis and Van Roy's counterexample",
+          "counterexamples:TsitsiklisVanRoy",
+          answer="Each least-squares sweep multiplies w by gamma (6 - 4 p_end) / 5."),
+    Entry("ASplit-v0", "Example 11.2", "A-split", "counterexamples:ASplit",
+          answer="The values are 1/2, 1, 0, but the least TD error is at 1/2, 3/4, 1/4."),
+    Entry("APresplit-v0", "Example 11.3", "A-presplit", "counterexamples:APresplit",
+          answer="TD finds weights 1/2, 1, 0, but the least Bellman error is at 1/2, 3/4, 1/4."),
+    Entry("UnlearnableValueError-v0", "Section 11.6", "The value error is not learnable",
+          "counterexamples:UnlearnableValueError",
+          answer="At w = 1, the best in both processes, the value errors are 0 and 1."),
+    Entry("UnlearnableBellmanError-v0", "Example 11.4", "The Bellman error is not learnable",
+          "counterexamples:UnlearnableBellmanError",
+          answer="At w = 0 the two processes have Bellman errors of 0 and 2/3."),
+    Entry("ShortCorridor-v0", "Example 13.1", "Short corridor with switched actions",
+          "short_corridor:ShortCorridor", max_episode_steps=1000,
+          answer="Going right with probability 0.586 is best, and is worth -11.657."),
+    Entry("RatMaze-v0", "Section 14.6", "Rat's maze", "rat_maze:RatMaze",
+          answer="From S1, left is worth 4 and right 3."),
+    Entry("CueReward-v0", "Section 15.6", "Cue and reward", "chains:CueReward",
+          answer="Every state is worth 1, so after learning the only TD error is at the cue."),
 )
 # fmt: on
 
@@ -55,7 +127,12 @@ CATALOG: Mapping[str, Entry] = {entry.id: entry for entry in _ENTRIES}
 def register_all() -> None:
     """Register every id. A problem's module is imported only when it is made."""
     for entry in CATALOG.values():
-        gym.register(entry.id, f"rl_envs.problems.{entry.entry_point}", kwargs=dict(entry.kwargs))
+        gym.register(
+            entry.id,
+            f"rl_envs.problems.{entry.entry_point}",
+            max_episode_steps=entry.max_episode_steps,
+            kwargs=dict(entry.kwargs),
+        )
 
 
 def register_games() -> None:

@@ -128,6 +128,7 @@ def from_rows(
     terminal: ArrayLike = False,
     observations: ArrayLike | None = None,
     afterstates: NDArray[Any] | None = None,
+    name_pair: Callable[[int, int], str] = "state {}, action {}".format,
 ) -> FiniteModel:
     """Check and complete a model given in `FiniteModel`'s own arrays.
 
@@ -169,7 +170,7 @@ def from_rows(
         if bad_pairs.any():
             state, action = np.argwhere(bad_pairs & allowed)[0]
             shown = "" if values is None else f" {values[rows[state, action]]:.9g}, not 1"
-            raise ValueError(f"state {state}, action {action}: {fault}{shown}")
+            raise ValueError(f"{name_pair(state, action)}: {fault}{shown}")
 
     chances, landings = column(probabilities, 1), column(next_states, absorbing, np.int32)
     rewards, stds = column(outcome_rewards, 0), column(reward_stds, 0)

@@ -1,6 +1,6 @@
 """The base of finite problems: an environment that follows a `FiniteModel`."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from numpy.typing import ArrayLike, NDArray
 
-from rl_envs.core import building, checks
+from rl_envs.core import building, checks, tabulating
 from rl_envs.core.env import BookEnv
 from rl_envs.core.model import FiniteModel, ToyText
 from rl_envs.core.rules import Buffer, Rules, cumulative_rows, draw
@@ -17,6 +17,13 @@ from rl_envs.core.states import States
 
 # The leading entries of a finite problem's state vector.
 OBSERVATION, INDEX = range(2)
+
+
+def read_only(values: ArrayLike) -> NDArray[np.float64]:
+    """Data that a problem carries, such as its features."""
+    array = np.array(values, float)
+    array.flags.writeable = False
+    return array
 
 
 def _pick(cumulative: Buffer | None, first: int, end: int, rng: np.random.Generator) -> int:
@@ -91,8 +98,7 @@ class FiniteEnv(BookEnv):
                 f"{len(self.states)} state labels and {len(action_names)} action names "
                 f"do not fit a {model!r}"
             )
-        legal = np.zeros((model.observations.max() + 1, model.n_actions), bool)
-        legal[model.observations] = model.legal
+        legal = self._legal_by_observation()
         super().__init__(
             self._make_rules(),
             np.zeros(self.state_size, np.int64),
@@ -138,6 +144,49 @@ class FiniteEnv(BookEnv):
         labels = None if states is None else States(states)
         return FiniteEnv(model, labels, action_names, gamma=gamma, **options)
 
+    @staticmethod
+    def from_rules(
+        outcomes: Callable[[Any, Any], Iterable[building.Outcome]],
+        actions: int | Iterable[Any],
+        start: Any,
+        gamma: float | None,
+        *,
+        terminal: Any = None,
+        legal: Callable[[Any, Any], bool] | None = None,
+        states: Iterable[Hashable] | None = None,
+        observe: Callable[[Any], int] | None = None,
+        max_states: int = tabulating.MAX_STATES,
+        **options: Any,
+    ) -> "FiniteEnv":
+        """Make an environment of your own rules. A state is any hashable label.
+
+        Args:
+            outcomes: Gives each (probability, next state, reward) of `outcomes(state, action)`.
+                A fourth entry is the standard deviation of normal noise on the reward. It is
+                called here, once for each legal action of each state that is not terminal.
+            actions: A label per action, or their number.
+            start: The first state, a list of equally likely ones, or a dict of probabilities.
+            gamma: The discount, or None for an average-reward task.
+            terminal: A state, a list of states, or a test of a state. By default none is.
+            legal: A test of a state and an action. By default every action is legal.
+            states: All the states, in the order of their indices. By default those that can be
+                reached: numbers or tuples sorted, then any others in the order found.
+            observe: The whole number that the agent sees in a state. By default its index.
+            max_states: More states than this are refused.
+            **options: `reward_shift` and `render_mode`.
+        """
+        problem = tabulating.tabulate(
+            outcomes,
+            actions,
+            start,
+            terminal=terminal,
+            legal=legal,
+            states=states,
+            observe=observe,
+            max_states=max_states,
+        )
+        return FiniteEnv(*problem, gamma=gamma, **options)
+
     @cached_property
     def P(self) -> ToyText:  # noqa: N802
         """The model in the form of Gymnasium's toy-text environments. Editing it has no effect."""
@@ -159,7 +208,33 @@ class FiniteEnv(BookEnv):
     def __getstate__(self) -> dict[str, Any]:
         attributes = super().__getstate__()
         attributes.pop("P", None)
+        # A copy of an array is writeable, whatever the original was.
+        attributes["_read_only"] = [
+            value
+            for value in attributes.values()
+            if isinstance(value, np.ndarray) and not value.flags.writeable
+        ]
         return attributes
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        for array in attributes.pop("_read_only", ()):
+            array.flags.writeable = False
+        super().__setstate__(attributes)
+
+    def _legal_by_observation(self) -> NDArray[np.bool_]:
+        """States that look the same share a mask, which would otherwise tell them apart."""
+        model, live = self.model, ~self.model.terminal
+        legal = np.ones((model.observations.max() + 1, model.n_actions), bool)
+        if model.legal.all():
+            return legal
+        legal[model.observations[live]] = model.legal[live]
+        differs = live & (legal[model.observations] != model.legal).any(axis=1)
+        if differs.any():
+            raise ValueError(
+                f"state {self.states[differs.argmax()]!r} has the observation of another state, "
+                "but not its legal actions"
+            )
+        return legal
 
     def _make_rules(self) -> Rules:
         model = self.model
