@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-interop lint benchmark
 
 demo: .venv/.test
 	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
 
 test: .venv/.test
 	$(BIN)/pytest -q -n auto
+
+test-interop: .venv/.test .venv/.interop
+	$(BIN)/pytest -q tests/interop
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
