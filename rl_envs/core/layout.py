@@ -9,19 +9,21 @@ from numpy.typing import NDArray
 
 MAX_CELLS = 4_000_000
 
-Layout = str | Path | Iterable[str]
+Layout = str | Path | Iterable[str] | NDArray[np.str_]
 
 
 def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np.str_]:
     """A (rows, columns) array of symbols, from a list of rows, one string or a file.
 
-    Letter case, blank lines, quotes, and spaces, tabs, commas or semicolons between cells do not
-    matter.
+    Letter case, blank lines, a title above the map, quotes, and spaces, tabs, commas, semicolons
+    or bars between cells do not matter.
     """
     lines = [line for line in _lines(layout) if line.translate(_SEPARATORS)]
     rows = [line.translate(_SEPARATORS).upper() for line in lines]
     if sum(map(len, rows)) > MAX_CELLS:
         raise ValueError(f"the layout has more than the limit of {MAX_CELLS:,} cells")
+    top = next((i for i, line in enumerate(lines) if not _is_title(line, rows[-1], symbols)), 0)
+    lines, rows = lines[top:], rows[top:]
     _refuse_empty_cells(lines)
     for i, row in enumerate(rows):
         if unknown := set(row).difference(symbols):
@@ -33,21 +35,37 @@ def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np
                 f"{' '.join(symbols)}, in {lines[i].strip()[:40]!r}{hint}"
             )
         if len(row) != len(rows[0]):
-            raise ValueError(f"layout row {i} has {len(row)} columns, but row 0 has {len(rows[0])}")
+            raise ValueError(
+                f"layout row {i}, column {min(len(row), len(rows[0]))}: "
+                f"row {i} has {len(row)} columns, but row 0 has {len(rows[0])}"
+            )
+    if not rows:
+        raise ValueError("the layout is empty")
     for symbol in required:
         if not any(symbol in row for row in rows):
-            raise ValueError(f"the layout has no {symbol} cell")
+            raise ValueError(
+                f"the layout has no {symbol} cell in rows 0 to {len(rows) - 1}, "
+                f"columns 0 to {len(rows[0]) - 1}"
+            )
     return np.array(rows).view("U1").reshape(len(rows), -1)
 
 
-_SEPARATORS = str.maketrans("", "", ' \t\r\n\xa0\ufeff,;"')
+_SPACES = str.maketrans("", "", ' \t\r\n\xa0\ufeff"')
+_SEPARATORS = _SPACES | str.maketrans("", "", ",;|")
+
+
+def _is_title(line: str, last_row: str, symbols: str) -> bool:
+    """Whether the line is words. One that could be a mistyped row is not, and so is refused."""
+    row = line.translate(_SEPARATORS).upper()
+    unknown = [letter for letter in row if letter not in symbols]
+    if len(set(unknown)) < 2 or 2 * len(unknown) < len(row):
+        return False
+    return len(row) != len(last_row) or ("." not in row and bool(re.search("[A-Z][a-z]", line)))
 
 
 def _refuse_empty_cells(lines: list[str]) -> None:
     """Skipping a spreadsheet's empty cell would shift the rest of its row."""
-    filled = [
-        [bool(cell.translate(_SEPARATORS)) for cell in re.split("[,;]", line)] for line in lines
-    ]
+    filled = [list(map(bool, re.split("[,;|]", line.translate(_SPACES)))) for line in lines]
     first = min((row.index(True) for row in filled), default=0)
     end = max((len(row) - row[::-1].index(True) for row in filled), default=0)
     for i, row in enumerate(filled):
@@ -63,6 +81,8 @@ def _lines(layout: Layout) -> list[str]:
         layout = layout.read_text(encoding="utf-8-sig")
     if isinstance(layout, str):
         return layout.splitlines()
+    if isinstance(layout, np.ndarray) and layout.ndim == 2 and layout.dtype.kind == "U":
+        return ["".join(row) for row in layout.tolist()]
     lines = list(layout) if isinstance(layout, Iterable) else [layout]
     if not all(isinstance(line, str) for line in lines):
         raise TypeError("layout must be a list of rows, one string or a pathlib.Path")

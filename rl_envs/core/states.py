@@ -1,7 +1,12 @@
 """Readable labels for a finite problem's states."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 class States(Sequence[Any]):
@@ -34,3 +39,45 @@ class States(Sequence[Any]):
             return self._indices[label]
         except (KeyError, TypeError):
             raise ValueError(f"{label!r} is not one of the {self!r}") from None
+
+
+class Coordinates(States):
+    """Labels that are tuples of whole numbers, one from each range. They take no memory.
+
+    The last coordinate varies fastest. If only some tuples are states, `kept` has their places in
+    that order, ascending.
+    """
+
+    def __init__(self, *ranges: range, kept: NDArray[Any] | None = None) -> None:
+        self._ranges = ranges
+        self._shape = tuple(map(len, ranges))
+        self._places: Any = range(math.prod(self._shape)) if kept is None else kept
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, state: Any) -> Any:
+        if isinstance(state, slice):
+            return tuple(self[i] for i in range(len(self))[state])
+        offsets = np.unravel_index(self._places[state], self._shape)
+        return tuple(values[i] for values, i in zip(self._ranges, offsets, strict=True))
+
+    def __contains__(self, label: object) -> bool:
+        return self._find(label) is not None
+
+    def index(self, label: Any) -> int:  # type: ignore[override]
+        if (state := self._find(label)) is None:
+            raise ValueError(f"{label!r} is not one of the {self!r}")
+        return state
+
+    def _find(self, label: Any) -> int | None:
+        if not isinstance(label, tuple):
+            return None
+        place = 0
+        try:
+            for values, value in zip(self._ranges, label, strict=True):
+                place = place * len(values) + values.index(value)
+        except ValueError:
+            return None
+        state = bisect_left(self._places, place)
+        return state if state < len(self) and self._places[state] == place else None

@@ -1,69 +1,68 @@
-"""Grids: the map, the wind, the agent and its trail."""
+"""Grids: the map, its wind and teleports, the agent and its trail."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rl_envs.core.finite import INDEX
-from rl_envs.core.grid import MOVES, Cell, GridEnv
+from rl_envs.core.grid import Cell
 from rl_envs.core.trail import Trail
-from rl_envs.render.geometry import Point, curve
-from rl_envs.render.palette import AGENT, AMBER, BLUE, GREEN, INK, MUTED, RED, RULE, WHITE, tint
-from rl_envs.render.scene import Scene
+from rl_envs.problems.gridworld import GridWorld
+from rl_envs.render.cells import LEGIBLE, MARGIN, CellScene
+from rl_envs.render.geometry import curve
+from rl_envs.render.palette import AGENT, AMBER, BLUE, GREEN, INK, MUTED, RED, WHITE, Colour, tint
 
 if TYPE_CHECKING:
     from rl_envs.render.canvas import Canvas
 
-_FILLS = {"S": tint(AMBER, 0.4), "G": tint(GREEN, 0.45), "C": tint(INK, 0.8)}
-_MOVES = list(MOVES.values())
-_MARGIN = 32
-_LEGIBLE = 14  # the smallest cell, in pixels, that has room for a letter
+_FILLS = {"S": tint(AMBER, 0.4), "G": tint(GREEN, 0.45), "C": tint(INK, 0.8), "#": tint(INK, 0.55)}
 _TRAIL_STEPS = 48
-_TEXT_ROWS, _TEXT_COLUMNS = 40, 40
 
 
-class GridScene(Scene[GridEnv]):
-    def __init__(self, env: GridEnv) -> None:
-        super().__init__(env)
-        self.n_rows, self.n_columns = env.cells.shape
-        self.wind: tuple[int, ...] = getattr(env, "wind", ())
-        fit = min(72, 864 / self.n_columns, 560 / self.n_rows)
-        self.side = int(fit) if fit >= 4 else fit
-        self.width = max(560, math.ceil(self.side * self.n_columns) + 2 * _MARGIN)
-        self.left = round((self.width - self.side * self.n_columns) / 2)
-        self.bottom = _MARGIN + math.ceil(self.side * self.n_rows)
-        self.height = self.bottom + (64 if any(self.wind) else _MARGIN)
+class GridScene(CellScene[GridWorld]):
+    def __init__(self, env: GridWorld) -> None:
+        grid = env.grid
+        super().__init__(env, grid.cells.shape, footer=32 * any(grid.wind) + 16 * bool(grid.slip))
+        self.wind = grid.wind
+        self.letters: dict[Cell, str] = {}  # of the teleports, as in the book
+        for letter, (cell, (end, _)) in zip(ascii_uppercase, grid.teleports.items(), strict=False):
+            self.letters = {end: f"{letter}'"} | self.letters | {cell: letter}
 
-    def at(self, row: float, column: float) -> Point:
-        """The middle of a cell."""
-        return self.left + (column + 0.5) * self.side, _MARGIN + (row + 0.5) * self.side
+    def backdrop(self) -> Hashable:
+        return self.env.grid
 
     def background(self, canvas: "Canvas") -> None:
-        cells, side = self.env.cells, self.side
-        width, height = side * self.n_columns, side * self.n_rows
-        colours = np.full((*cells.shape, 3), WHITE, np.uint8)
+        grid = self.env.grid
+        colours = np.full((*grid.cells.shape, 3), WHITE, np.uint8)
         strongest = max([2, *map(abs, self.wind)])
-        for column, wind in enumerate(self.wind):
-            colours[:, column] = tint(BLUE, 0.22 * abs(wind) / strongest)
+        for wind in set(self.wind):
+            colours[:, np.equal(self.wind, wind)] = tint(BLUE, 0.22 * abs(wind) / strongest)
+        colours[grid.goals] = tint(INK, 0.2)
+        colours[grid.prizes > 0] = tint(GREEN, 0.2)
         for symbol, fill in _FILLS.items():
-            colours[cells == symbol] = fill
-        canvas.box((self.left - 1, _MARGIN - 1, width + 2, height + 2), RULE)
-        canvas.raster((self.left, _MARGIN, width, height), colours)
-        if side >= 6:
-            # Each line darkens what it crosses, so it suits any fill.
-            inside = canvas.pixels[_MARGIN : self.bottom, self.left : self.left + int(width)]
-            for lines in (inside[int(side) :: int(side)], inside[:, int(side) :: int(side)]):
-                lines -= lines // 9
+            colours[grid.cells == symbol] = fill
+        colours[grid.prizes < 0] = tint(RED, 0.25)
+        for cell in self.letters:
+            colours[cell] = tint(BLUE, 0.3 if cell in grid.teleports else 0.12)
+        self.colours = colours
+        self.fill(canvas, colours)
         if any(self.wind):
             self._draw_wind(canvas)
-        for symbol in "SG":
-            marked = self.env.find(symbol)
-            # Badges are larger than small cells, so only a few fit.
-            for cell in marked if side >= _LEGIBLE else marked[:: len(marked) // 8 + 1]:
-                self._draw_badge(canvas, cell)
-        self._name_cliff(canvas)
+        if grid.slip:
+            at = self.width / 2, self.height - 24
+            canvas.text(self._slip_legend(), at, 15, MUTED, max_width=self.width - MARGIN)
+        if self.side >= LEGIBLE:
+            self._draw_links(canvas)
+            self._name_cliff(canvas)
+            for row, column in np.ndindex(grid.cells.shape):
+                self._draw_badge(canvas, (row, column))
+        else:  # badges are larger than small cells, so only a few fit
+            for marked in map(np.argwhere, (grid.cells == "S", grid.goals)):
+                for row, column in marked[:: len(marked) // 8 + 1].tolist():
+                    self._draw_badge(canvas, (row, column))
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
         steps = list(self._steps(trail))
@@ -71,45 +70,39 @@ class GridScene(Scene[GridEnv]):
         # A stretch walked twice is drawn once, at its latest age.
         ages = {(cell, fall or end): len(steps) - i for i, (cell, fall, end) in enumerate(steps)}
         for (cell, end), age in sorted(ages.items(), key=lambda item: -item[1]):
-            colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
-            canvas.line([self.at(*cell), self.at(*end)], colour, width)
-        for cell in {cell for cell, _ in ages if self.env.cells[cell] in "SG"}:
+            if cell not in self.env.grid.teleports:
+                colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
+                canvas.line([self.at(*cell), self.at(*end)], colour, width)
+        for cell in {cell for cell, _ in ages}:
             self._draw_badge(canvas, cell)
-        here, radius = self.at(*self._cell(trail.states[-1, INDEX])), max(5, self.side * 0.27)
+        cell = self._cell(trail.states[-1, INDEX])
+        here, radius = self.at(*cell), max(5, self.side * 0.27)
         if steps and (fall := steps[-1][1]):
-            (x, y), lift = self.at(*fall), min(self.side, _MARGIN + self.side / 2) * 1.3
+            (x, y), lift = self.at(*fall), min(self.side, MARGIN + self.side / 2) * 1.3
             back = curve((x, y), (x, y - lift), (here[0] + radius, here[1] - lift), here)
             if back := [point for point in back if math.dist(point, here) > radius + 3]:
                 canvas.arrow([(x, y), *back], RED, width * 0.6)
         for fall in {fall for _, fall, _ in steps if fall}:
-            (x, y), arm = self.at(*fall), radius * 0.4
-            canvas.disc((x, y), radius, RED)
-            canvas.line([(x - arm, y - arm), (x + arm, y + arm)], WHITE, width * 0.7)
-            canvas.line([(x - arm, y + arm), (x + arm, y - arm)], WHITE, width * 0.7)
+            self.cross(canvas, fall, radius)
         canvas.disc(here, radius + 2, WHITE)
         canvas.disc(here, radius, AGENT)
-        symbol = self.env.cells[self._cell(trail.states[-1, INDEX])]
-        if symbol in "SG" and self.side >= _LEGIBLE:
-            canvas.text(symbol, here, self.side * 0.33, WHITE)
+        if self.side >= LEGIBLE:
+            canvas.text(self._label(cell), here, self.side * 0.33, WHITE, max_width=1.7 * radius)
 
     def text(self, trail: Trail) -> list[str]:
-        here = self._cell(trail.states[-1, INDEX])
-        rows = _around(here[0], _TEXT_ROWS, self.n_rows)
-        columns = _around(here[1], _TEXT_COLUMNS, self.n_columns)
+        cells, here = self.env.grid.cells, self._cell(trail.states[-1, INDEX])
         steps = list(self._steps(trail))
-        marks = {cell: "*" for cell, _, _ in steps if self.env.cells[cell] == "."}
-        marks |= {fall: "X" for _, fall, _ in steps if fall} | {here: "@"}
-        shown = self.env.cells[rows.start : rows.stop, columns.start : columns.stop].tolist()
-        for (row, column), mark in marks.items():
-            if row in rows and column in columns:
-                shown[row - rows.start][column - columns.start] = mark
-        winds = [str(wind) for wind in self.wind[columns.start : columns.stop]]
-        pad = max(map(len, winds), default=1)
-        lines = [" ".join(symbol.rjust(pad) for symbol in row) for row in shown]
+        marks = {cell: "*" for cell, _, _ in steps if cells[cell] == "."}
+        marks |= {c: name[0].lower() if name[1:] else name for c, name in self.letters.items()}
+        marks |= {fall: "X" for _, fall, _ in steps if fall}
+        winds = [str(self.wind[column]) for column in self.window(here)[1]]
+        pad = max(map(len, winds))
+        lines = self.map_text(cells, marks, here, pad)
         if any(self.wind):
             lines.append(" ".join(wind.rjust(pad) for wind in winds) + f"  {self._wind_legend()}")
-        if (len(rows), len(columns)) != self.env.cells.shape:
-            lines.append(f"rows {rows[0]} to {rows[-1]}, columns {columns[0]} to {columns[-1]}")
+        if self.env.grid.slip:
+            lines.append(self._slip_legend())
+        lines += self.window_text(here)
         if steps and steps[-1][1]:
             lines.append("fell off the cliff, and back to the start")
         return lines
@@ -119,49 +112,81 @@ class GridScene(Scene[GridEnv]):
 
     def _steps(self, trail: Trail) -> Iterator[tuple[Cell, Cell | None, Cell]]:
         """For each recent step: where it began, the cliff cell it fell from if any, its end."""
-        cells = list(map(self._cell, trail.states[-_TRAIL_STEPS - 1 :, INDEX].tolist()))
+        states = trail.states[-_TRAIL_STEPS - 1 :, INDEX].astype(int).tolist()
         for i, action in enumerate(trail.actions[-_TRAIL_STEPS:].tolist()):
-            aim = self.env.moved(cells[i], *_MOVES[action])
-            fell = self.env.cells[aim] == "C" and self.env.cells[cells[i + 1]] == "S"
-            yield cells[i], aim if fell else None, cells[i + 1]
+            fall = self.env.grid.fall(states[i], action, states[i + 1])
+            yield self._cell(states[i]), fall, self._cell(states[i + 1])
+
+    def _label(self, cell: Cell) -> str:
+        symbol, prize = self.env.grid.cells[cell], self.env.grid.prizes[cell]
+        if symbol == "." and prize:
+            return f"{prize:+.3g}"
+        return self.letters.get(cell, "" if symbol in ".#C" else symbol)
 
     def _draw_badge(self, canvas: "Canvas", cell: Cell) -> None:
-        symbol = self.env.cells[cell]
-        radius = self.side * 0.3 if self.side >= _LEGIBLE else 11
-        canvas.disc(self.at(*cell), radius, _FILLS[symbol])
-        canvas.text(symbol, self.at(*cell), max(12, self.side * 0.45))
+        if not (label := self._label(cell)):
+            return
+        (x, y), side = self.at(*cell), self.side if self.side >= LEGIBLE else 32
+        fill: Colour = tuple(self.colours[cell].tolist())
+        canvas.disc((x, y), side * 0.3, fill)
+        prize = self.env.grid.prizes[cell]
+        if prize and self.env.grid.cells[cell] != "." and side >= 44:
+            canvas.text(f"{prize:+.3g}", (x, y + side * 0.3), side * 0.24, max_width=side * 0.9)
+            y -= side * 0.07
+        canvas.text(label, (x, y), max(12, side * 0.45), max_width=side * 0.8)
+
+    def _draw_links(self, canvas: "Canvas") -> None:
+        """An arrow for each teleport and passage, and a bar across a passage that is shut."""
+        grid, side = self.env.grid, self.side
+        links = [(cell, end, f"{reward:+.3g}") for cell, (end, reward) in grid.teleports.items()]
+        for (cell, action), end in grid.passages.items():
+            if end != cell:
+                links.append((cell, end, ""))
+                continue
+            middle = complex(*self.at(*cell + grid.moves[action] / 2))
+            half = complex(*grid.moves[action] * (1, -1)) * side / 2
+            canvas.line([(p.real, p.imag) for p in (middle - half, middle + half)], _FILLS["#"], 4)
+        for cell, end, label in links:
+            a, b = complex(*self.at(*cell)), complex(*self.at(*end))
+            bend = (b - a) / (abs(b - a) or 1) * side * -0.75j * bool(label)
+            arc = curve(*((p.real, p.imag) for p in (a, a + bend, b + bend, b)), pieces=40)
+            ends = self.at(*cell), self.at(*end)
+            arc = [p for p in arc if min(math.dist(p, tip) for tip in ends) > side * 0.34]
+            if len(arc) > 1:
+                canvas.arrow(arc, BLUE, 2.5)
+                beside = (a + b) / 2 + bend * 1.2
+                canvas.text(label, (beside.real, beside.imag), max(11, side * 0.3), BLUE)
+
+    def _slip_legend(self) -> str:
+        way = "sideways" if self.env.grid.slip_to == "sideways" else "another way"
+        return f"a move slips {way} with probability {self.env.grid.slip:.3g}"
 
     def _wind_legend(self) -> str:
-        gusts = getattr(self.env, "gusts", (0,))
+        gusts = self.env.grid.gusts
         if not any(gusts):
             return "upward wind"
         return "upward wind, with gusts of " + ", ".join(f"{g:+d}" if g else "0" for g in gusts)
 
     def _draw_wind(self, canvas: "Canvas") -> None:
         stride = math.ceil(28 / self.side)  # narrow columns are sampled
-        middle = (_MARGIN + self.bottom) / 2
+        middle = (MARGIN + self.bottom) / 2
         for column in range(stride // 2, self.n_columns, stride):
             wind, x = self.wind[column], self.at(0, column)[0]
             colour = BLUE if wind else MUTED
             canvas.text(str(wind), (x, self.bottom + 18), 19, colour, max_width=stride * self.side)
-            reach = math.copysign(min(6 + 9 * abs(wind), 33, middle - _MARGIN), wind)
-            for y in np.linspace(_MARGIN, self.bottom, 15)[[3, 11]] if wind else ():
+            reach = math.copysign(min(6 + 9 * abs(wind), 33, middle - MARGIN), wind)
+            for y in np.linspace(MARGIN, self.bottom, 15)[[3, 11]] if wind else ():
                 y = y if self.bottom > 240 else middle
                 canvas.arrow([(x, y + reach), (x, y - reach)], tint(BLUE, 0.5), 3)
         at = self.width / 2, self.bottom + 44
-        canvas.text(self._wind_legend(), at, 15, MUTED, max_width=self.width - _MARGIN)
+        canvas.text(self._wind_legend(), at, 15, MUTED, max_width=self.width - MARGIN)
 
     def _name_cliff(self, canvas: "Canvas") -> None:
         """Write the name across the longest level stretch of cliff, if it fits."""
         edges = np.diff(self.env.cells == "C", axis=1, prepend=False, append=False)
         rows, columns = np.nonzero(edges)
         lengths = columns[1::2] - columns[::2]
-        if self.side >= _LEGIBLE and lengths.max(initial=0) >= 3:
+        if lengths.max(initial=0) >= 3:
             i = lengths.argmax()
             at = self.at(rows[2 * i], columns[2 * i] + (lengths[i] - 1) / 2)
             canvas.text("The Cliff", at, max(10, self.side * 0.38), WHITE)
-
-
-def _around(position: int, span: int, length: int) -> range:
-    first = max(0, min(position - span // 2, length - span))
-    return range(first, min(first + span, length))

@@ -1,6 +1,7 @@
 """What a problem must supply to be drawn."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rl_envs.core.env import BookEnv
@@ -23,9 +24,13 @@ class Scene(ABC, Generic[Env]):
     def __init__(self, env: Env) -> None:
         self.env = env
 
+    def backdrop(self) -> Hashable:
+        """What the background depends on, in a problem whose map can change."""
+        return None
+
     @abstractmethod
     def background(self, canvas: "Canvas") -> None:
-        """Draw what never changes. This runs once."""
+        """Draw what stays as it is. This runs once, and again whenever `backdrop` changes."""
 
     @abstractmethod
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:

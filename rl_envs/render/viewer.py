@@ -1,6 +1,6 @@
 """Turns an env's scene into what its render mode asks for."""
 
-from functools import cached_property
+from collections.abc import Hashable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,7 @@ class Viewer:
         self._env = env
         self._scene: Scene[Any] = resolve_name(f"rl_envs.render.{env.scene}")(env)
         self._pane: Pane | None = None
+        self._drawn: dict[Hashable, NDArray[np.uint8]] = {}  # the last background, by its backdrop
 
     def render(self, trail: Trail) -> str | NDArray[np.uint8] | None:
         if self._env.render_mode == "ansi":
@@ -59,14 +60,15 @@ class Viewer:
     def _picture(self, trail: Trail) -> NDArray[np.uint8]:
         from rl_envs.render.canvas import Canvas
 
-        canvas = Canvas(self._background.copy())
+        if (backdrop := self._scene.backdrop()) not in self._drawn:
+            self._drawn = {backdrop: self._background()}
+        canvas = Canvas(self._drawn[backdrop].copy())
         self._scene.foreground(canvas, trail)
         for i, value in enumerate(self._caption(trail)):
             at = self._column(i), self._scene.height + 44
             canvas.text(value, at, 21, max_width=self._scene.width / 4.8)
         return canvas.pixels
 
-    @cached_property
     def _background(self) -> NDArray[np.uint8]:
         from rl_envs.render.canvas import Canvas
 
