@@ -90,7 +90,7 @@ def generator_at(typing: Any, address: Any) -> Any:
 
 
 def _reset(context: Any, observation: Any, mask: Any) -> None:
-    rng, env = context[0]
+    rng, env = _read(context)
     env.rules.reset(env.state, generator_at(rng))
     env.clock[RESETS] += 1
     env.clock[STEPS] = 0
@@ -99,7 +99,7 @@ def _reset(context: Any, observation: Any, mask: Any) -> None:
 
 
 def _step(context: Any, action: int, observation: Any, mask: Any, reward: Any) -> int:
-    rng, env = context[0]
+    rng, env = _read(context)
     reward[0], terminated = env.rules.step(env.state, action, generator_at(rng))
     env.clock[STEPS] += 1
     _observe(env.state, env.box_size, env.masks, observation, mask)
@@ -123,16 +123,26 @@ def _remember(ring: Any, steps: int, action: int, reward: float, state: Any) -> 
 
 
 def _store(address: int, env: _Context) -> None:
-    context = (0, env)  # the first word is for the generator's address
-    _pointer(address, context)[0] = context
+    _write(address, (0, env))  # the first word is for the generator's address
 
 
 @intrinsic
-def _pointer(typing: Any, address: Any, like: Any) -> Any:
+def _write(typing: Any, address: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+        place = builder.inttoptr(arguments[0], context.get_data_type(value).as_pointer())
+        context.pack_value(builder, value, arguments[1], place)
 
-    return types.CPointer(like)(address, like), generate
+    return types.void(address, value), generate
+
+
+@intrinsic
+def _read(typing: Any, pointer: Any) -> Any:
+    """Like `pointer[0]`, which in Numba fails on a tuple that holds a bool."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.unpack_value(builder, pointer.dtype, arguments[0])
+
+    return pointer.dtype(pointer), generate
 
 
 class _Functions(NamedTuple):

@@ -185,10 +185,7 @@ class BookEnv(gym.Env[Any, Any]):
         space = self._spaces[0]
         if isinstance(space, Discrete):
             return [checks.integer("state", state, 0, int(space.n) - 1)]
-        vector = checks.each(checks.number, "state", state, space.shape[0])
-        if not space.contains(np.array(vector)):
-            raise ValueError(f"state {vector} is outside {space}")
-        return vector
+        return point_in(space, state)
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         state = self._state
@@ -226,6 +223,14 @@ class BookEnv(gym.Env[Any, Any]):
 
 
 _STEP, _RESET = BookEnv.step, BookEnv.reset
+
+
+def point_in(space: Box, state: Any) -> tuple[float, ...]:
+    """Check that a state that the user chose lies in `space`."""
+    vector = checks.each(checks.number, "state", state, space.shape[0])
+    if not space.contains(np.array(vector)):
+        raise ValueError(f"state {vector} is outside {space}")
+    return vector
 
 
 def _with_memoryviews(rules: Any) -> Any:

@@ -30,6 +30,10 @@ class Rules(Protocol):
         """Move the state on. Return the reward, and whether the episode has terminated."""
 
 
+def clip(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
 def cumulative_rows(probabilities: NDArray[np.float64], starts: NDArray[Any]) -> NDArray[Any]:
     """Running sums within each row `starts[i]:starts[i + 1]`. Every row ends at exactly 1."""
     sums = np.empty(len(probabilities))
