@@ -76,7 +76,7 @@ class FiniteEnv(BookEnv):
         states: A readable label per state; `states.index(label)` is the way back.
     """
 
-    scene = "states:StatesScene"
+    scene = "states:any_scene"
     state_size = 2
 
     def __init__(

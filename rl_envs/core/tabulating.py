@@ -49,7 +49,10 @@ def tabulate(
     choices = _actions(actions)
     found = _Found(states, checks.integer("max_states", max_states, 1))
     chances = start if isinstance(start, Mapping) else _equally_likely(_labels(start))
-    starts = {found.number(state, "start"): chance for state, chance in chances.items()}
+    shares = checks.each(checks.number, "start", chances.values(), low=0)
+    if not math.isclose(sum(shares), 1, abs_tol=1e-6):
+        raise ValueError(f"the probabilities in start sum to {sum(shares):.9g}, not 1")
+    starts = [found.number(state, "start") for state in chances]
     named_ends = set() if terminal is None or callable(terminal) else set(_labels(terminal))
     is_terminal = terminal if callable(terminal) else named_ends.__contains__
 
@@ -69,9 +72,7 @@ def tabulate(
     labels = States([found.labels[number] for number in order.tolist()])
     rows = np.array(listing.rows).reshape(len(ends), len(choices))[order]
     initial = np.zeros(len(ends))
-    initial[list(starts)] = checks.each(checks.number, "start", starts.values(), low=0)
-    if not math.isclose(initial.sum(), 1, abs_tol=1e-6):
-        raise ValueError(f"the probabilities in start sum to {initial.sum():.9g}, not 1")
+    initial[starts] = shares
     probabilities, landings, rewards, stds = np.frombuffer(listing.outcomes).reshape(-1, 4).T
     model = building.from_rows(
         rows,
@@ -113,7 +114,7 @@ class _Found:
     """The states so far, numbered in the order that they were listed or met."""
 
     def __init__(self, listed: Iterable[Hashable] | None, limit: int) -> None:
-        self.labels = [] if listed is None else list(islice(listed, limit + 1))
+        self.labels = [] if listed is None else _in_order("states", listed, limit)
         self.numbers = {label: i for i, label in enumerate(self.labels)}
         self._is_open, self._limit = listed is None, limit
         if len(self.labels) > limit:
@@ -170,6 +171,8 @@ class _Listing:
                 raise TypeError(
                     f"the rules must give a list of (probability, next state, reward), not {way!r}"
                 )
+            if len(way) == 4 and isinstance(way[3], (bool, np.bool_)):  # as in a toy-text P
+                raise TypeError("a fourth entry is the reward's deviation: end with terminal=")
             try:
                 # What cannot happen may name a state that does not exist.
                 landing = number(way[1], "next state") if way[0] else 0
@@ -194,12 +197,16 @@ def _place(state: Any, action: Any) -> str:
 def _actions(actions: Any) -> list[Any]:
     if isinstance(actions, Integral):
         return list(range(checks.integer("actions", actions, 1, MAX_ACTIONS)))
-    # A set's order, and so the actions' numbers, would differ from run to run.
-    if isinstance(actions, (str, set, frozenset)) or not isinstance(actions, Iterable):
-        raise TypeError(f"actions must be a count or a list of labels, not {actions!r}")
-    listed = list(islice(actions, MAX_ACTIONS + 1))
+    listed = _in_order("actions", actions, MAX_ACTIONS)
     checks.integer("the number of actions", len(listed), 1, MAX_ACTIONS)
     return listed
+
+
+def _in_order(name: str, labels: Any, limit: int) -> list[Any]:
+    """Up to one more than `limit`. A set's order, and so the indices, would differ between runs."""
+    if isinstance(labels, (str, set, frozenset)) or not isinstance(labels, Iterable):
+        raise TypeError(f"{name} must be a list of labels, not {labels!r}")
+    return list(islice(labels, limit + 1))
 
 
 def _labels(given: Any) -> list[Any]:

@@ -31,6 +31,8 @@ class AccessControl(FiniteEnv):
         frees_at_once: Whether the server just taken can come free in the same step.
     """
 
+    scene = "servers:ServersScene"
+
     def __init__(
         self,
         n_servers: int = 10,

@@ -83,6 +83,8 @@ class Blackjack(FiniteEnv):
             either action with probability 1/2.
     """
 
+    scene = "cards:CardsScene"
+
     def __init__(
         self,
         start: Sequence[Any] | None = None,

@@ -32,6 +32,8 @@ class BranchingState(FiniteEnv):
         task_seed: The seed from which the values are drawn.
     """
 
+    scene = "backup:SuccessorsScene"
+
     def __init__(
         self,
         branching: int = 10,
@@ -72,6 +74,8 @@ class RandomMDP(FiniteEnv):
         p_end: The probability that a step ends the episode.
         task_seed: The seed from which the task is drawn.
     """
+
+    scene = "backup:BackupScene"
 
     def __init__(
         self,

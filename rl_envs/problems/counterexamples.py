@@ -57,6 +57,8 @@ class Baird(FiniteEnv):
         lower_weight: The first value of the lower state's own weight. The others start at 1.
     """
 
+    scene = "baird:baird_scene"
+
     def __init__(
         self,
         n_upper: int = 6,

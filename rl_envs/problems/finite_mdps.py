@@ -70,6 +70,8 @@ class Golf(FiniteEnv):
         from_sand: The distance that is left after a drive out of the sand.
     """
 
+    scene = "golf:GolfScene"
+
     def __init__(
         self,
         tee: int = 12,

@@ -26,6 +26,8 @@ class Gambler(FiniteEnv):
         zero_stake: Whether a stake of 0 is legal.
     """
 
+    scene = "capital:CapitalScene"
+
     def __init__(
         self,
         p_heads: float = 0.4,

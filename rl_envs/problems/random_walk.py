@@ -26,6 +26,8 @@ class RandomWalk(FiniteEnv):
             as Exercise 7.10. The walk is then what `behaviour_policy` does.
     """
 
+    scene = "walk:WalkScene"
+
     def __init__(
         self,
         n_states: int = 5,

@@ -26,6 +26,8 @@ class ShortCorridor(FiniteEnv):
         observe_cell: Whether the observation is the cell.
     """
 
+    scene = "walk:CorridorScene"
+
     def __init__(
         self,
         length: int = 3,
