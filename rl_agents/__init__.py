@@ -7,6 +7,8 @@ from rl_agents.core.evaluation import evaluate_policy, play_episode
 from rl_agents.core.learner import DivergenceError
 from rl_agents.core.policies import UCB, EpsilonGreedy
 from rl_agents.core.prediction import StateValueAgent
+from rl_agents.core.recording import record_episodes
+from rl_agents.core.replay import Episode
 from rl_agents.core.schedules import Exponential, Linear
 from rl_agents.core.seeds import Runs
 from rl_agents.core.step_sizes import SampleAverage, Unbiased
@@ -21,6 +23,7 @@ __all__ = [
     "ActionValueAgent",
     "Agent",
     "DivergenceError",
+    "Episode",
     "EpsilonGreedy",
     "Every",
     "ExpectedSarsa",
@@ -41,6 +44,7 @@ __all__ = [
     "play_episode",
     "policy_iteration",
     "policy_value",
+    "record_episodes",
     "solve",
     "value_iteration",
 ]

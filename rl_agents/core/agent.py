@@ -18,6 +18,7 @@ from rl_agents.core.callbacks import Callbacks
 from rl_agents.core.features import Features
 from rl_agents.core.learner import NONE, DivergenceError, Learner
 from rl_agents.core.place import Place
+from rl_agents.core.replay import Episode, replay
 from rl_agents.core.seeds import Runs, train_seeds
 from rl_agents.core.structs import Floats, Integers
 
@@ -115,6 +116,17 @@ class Agent(Learner):
                 training.train(self, steps, episodes, callback, progress_bar, continue_episode)
         finally:
             self._log.enabled = True
+        self._warn()
+        return self
+
+    def learn_from(self, episodes: Episode | Iterable[Episode]) -> Self:
+        """Learn from recorded episodes, as if it had just played them by its behaviour policy.
+
+        All are checked before any is learned from. An open episode ends as truncated.
+        """
+        checks.number("gamma", self.gamma, 0, 1)
+        self._check_weights()
+        replay(self, episodes)
         self._warn()
         return self
 
@@ -264,6 +276,9 @@ class Agent(Learner):
                 "continuing task: give it a max_episode_steps, or use a method that bootstraps"
             )
         return training.check_goal(self.env, steps, episodes)
+
+    def _check_recorded(self, batch: observations.Numbers, actions: Integers) -> None:
+        """Refuse an episode that the rule cannot learn from."""
 
     def _check_weights(self) -> None:
         if self.call("_has_diverged"):

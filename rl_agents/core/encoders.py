@@ -150,6 +150,19 @@ class Table(Rows):
         return state
 
 
+class Featureless(Encoder):
+    """Slots that hold only masks, for whoever reads the observations themselves."""
+
+    def __init__(self, n_slots: int, n_actions: int) -> None:
+        super().__init__(0, 1, n_slots, n_actions)
+
+    @compiled
+    def encode(self, numbers: Numbers, slot: int) -> int:
+        if self.masked:
+            self.masks[slot] = True
+        return slot
+
+
 def count_rows(space: Space) -> int:
     low, high = observations.bounds(space)
     return math.prod(b - a + 1 for a, b in zip(low.tolist(), high.tolist(), strict=True))

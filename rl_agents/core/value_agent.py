@@ -6,12 +6,13 @@ import numpy as np
 
 from rl_agents.core import envs
 from rl_agents.core.agent import Agent
-from rl_agents.core.given import AskedPolicy, make_given
+from rl_agents.core.encoders import Rows
+from rl_agents.core.given import AskedPolicy, GivenPolicy, make_given
 from rl_agents.core.learner import SCRATCH
 from rl_agents.core.observations import Numbers
 from rl_agents.core.policies import Policy, ValuePolicy
 from rl_agents.core.step_sizes import LearningRate, StepSize, make_step_size
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.structs import Floats, Integers, compiled
 from rl_agents.core.values import Weights
 
 
@@ -38,6 +39,16 @@ class ValueAgent(Agent):
         if policy is not None and not isinstance(given, AskedPolicy):
             self._arguments[name] = given.probabilities  # which, unlike a function, can be saved
         return given
+
+    def _check_recorded(self, batch: Numbers, actions: Integers) -> None:
+        rows, policy = self.encoder, self.policy
+        if isinstance(rows, Rows) and isinstance(policy, GivenPolicy) and policy.probabilities.size:
+            states = np.ravel_multi_index(tuple((batch - rows.low).T), rows.sizes.tolist())
+            for step in np.flatnonzero(policy.probabilities[states, actions] == 0)[:1]:
+                raise ValueError(
+                    f"step {step} takes action {actions[step] + self._first_action}, which the "
+                    "behaviour policy never takes there: pass the recorded one as behaviour_policy="
+                )
 
     @property
     def learning_rate(self) -> LearningRate:
