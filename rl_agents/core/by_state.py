@@ -1,0 +1,64 @@
+"""Numbers that may depend on the state: an interest, a discount, a lambda or a cumulant."""
+
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import checks, observations
+from rl_agents.core.encoders import Encoder, Rows
+from rl_agents.core.observations import Numbers, Space
+from rl_agents.core.structs import Floats, Struct, compiled
+
+
+class ByState(Struct):
+    """One number for all states, or one for each. `setting` is its form for a saved file."""
+
+    table: Floats
+    stride: int
+
+    def __init__(self, setting: Any) -> None:
+        self.setting, self.table = setting, np.array(setting, float, ndmin=1)
+        self.stride = np.ndim(setting)
+
+    @compiled
+    def at(self, state: int, numbers: Numbers) -> float:
+        """The number for a state, whose observation is `numbers`."""
+        return self.table[state * self.stride]
+
+
+class AskedByState(ByState):
+    """A function over a Box. It is asked at every step, so its agent runs in plain Python."""
+
+    def __init__(self, name: str, function: Any, space: Space, low: float, high: float) -> None:
+        self.setting, self._name, self._space, self._range = function, name, space, (low, high)
+
+    def at(self, state: int, numbers: Numbers) -> float:
+        observation = observations.unflatten(self._space, numbers)
+        answer = self.setting(observation)
+        if isinstance(answer, bool | np.bool_):
+            answer = float(answer)
+        return checks.number(self._name, answer, *self._range)
+
+
+def varies(setting: Any) -> bool:
+    """Whether a setting is given state by state."""
+    return callable(setting) or np.ndim(setting) > 0
+
+
+def make_by_state(
+    name: str, setting: Any, space: Space, encoder: Encoder, low: float, high: float
+) -> ByState:
+    """From a number, an array with an entry per observation, or a function of the observation."""
+    if not varies(setting):
+        return ByState(checks.number(name, setting, low, high))
+    if not isinstance(encoder, Rows):
+        if not callable(setting):
+            raise TypeError(f"{name} over {space} must be a number or a function, not an array")
+        return AskedByState(name, setting, space, low, high)
+    if callable(setting):
+        rows = encoder.all_observations()
+        setting = [setting(observations.unflatten(space, numbers)) for numbers in rows]
+    table = checks.array(name, setting, (len(encoder.masks),))
+    for state in np.flatnonzero((table < low) | (table > high))[:1]:
+        checks.number(f"{name} in state {state}", float(table[state]), low, high)
+    return ByState(table)
