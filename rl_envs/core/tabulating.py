@@ -16,7 +16,7 @@ from rl_envs.core.building import Outcome
 from rl_envs.core.model import MAX_OUTCOMES, FiniteModel
 from rl_envs.core.states import States
 
-MAX_STATES = 1_000_000
+MAX_STATES = 250_000  # by default: rules with no bound are then refused within seconds
 MAX_ACTIONS = 1_000_000
 MAX_BRANCHES = 1_000_000  # outcomes of one state and action
 END = "end"  # the terminal state of a table

@@ -42,7 +42,7 @@ class BranchingState(FiniteEnv):
         gamma: float = 1.0,
         **options: Any,
     ) -> None:
-        b = checks.integer("branching", branching, 1, 500_000)
+        b = checks.integer("branching", branching, 1, 200_000)
         shares = [1] * b if weights is None else weights
         shares = checks.each(checks.number, "weights", shares, b, low=0, high=1e100)
         if not (total := sum(shares)):
