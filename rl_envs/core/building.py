@@ -1,65 +1,18 @@
-"""Ways to make a checked `FiniteModel`: from a rules function, from matrices, from flat arrays."""
+"""Ways to make a checked `FiniteModel`: from matrices, and from flat arrays."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rl_envs.core.model import MAX_OUTCOMES, FiniteModel
-from rl_envs.core.states import States
 
 # Lets in probabilities that were rounded to float32. Each row is then rescaled to sum to 1.
 _TOLERANCE = 1e-6
 
 # (probability, next state, reward), with the reward's standard deviation as an optional fourth.
 Outcome = tuple[float, Any, float] | tuple[float, Any, float, float]
-
-
-def from_rules(
-    states: States,
-    n_actions: int,
-    outcomes: Callable[[Any, int], Iterable[Outcome]],
-    *,
-    initial: Mapping[Any, float],
-    terminal: Iterable[Any] = (),
-    is_legal: Callable[[Any, int], bool] = lambda state, action: True,
-) -> FiniteModel:
-    """List `outcomes(state, action)` for the legal actions of the states that are not terminal.
-
-    States are given by their labels throughout.
-    """
-    ends = np.zeros(len(states), bool)
-    ends[[states.index(state) for state in terminal]] = True
-    start = np.zeros(len(states))
-    start[[states.index(state) for state in initial]] = list(initial.values())
-    legal = np.ones((len(states), n_actions), bool)
-    rows = np.zeros(legal.shape, np.int32)
-    starts: list[int] = []
-    listed: list[tuple[float, ...]] = []
-    for s in np.flatnonzero(~ends).tolist():
-        state = states[s]
-        for action in range(n_actions):
-            if not is_legal(state, action):
-                legal[s, action] = False
-                continue
-            rows[s, action] = len(starts)
-            starts.append(len(listed))
-            for probability, next_state, reward, *noise in outcomes(state, action):
-                listed.append((probability, states.index(next_state), reward, sum(noise)))
-        check_size(len(listed))
-    probabilities, next_states, rewards, stds = np.array(listed, float).reshape(-1, 4).T
-    return from_rows(
-        rows,
-        [*starts, len(listed)],
-        next_states,
-        probabilities,
-        outcome_rewards=rewards,
-        reward_stds=stds,
-        legal=legal,
-        terminal=ends,
-        initial=start,
-    )
 
 
 def from_matrices(

@@ -5,8 +5,6 @@ from gymnasium.spaces import Discrete
 
 from rl_agents.exact import policy_iteration, solve, value_iteration
 from rl_envs import FiniteEnv
-from rl_envs.core.building import from_rules
-from rl_envs.core.states import States
 
 SOLVERS = [solve, value_iteration, policy_iteration]
 
@@ -26,15 +24,15 @@ class ToyText(gym.Env):
 
 
 def gambler(p_heads, least_stake=1, goal=100):
-    model = from_rules(
-        States(range(goal + 1)),
-        goal // 2 + 1,
+    return FiniteEnv.from_rules(
         lambda s, stake: [(p_heads, s + stake, s + stake == goal), (1 - p_heads, s - stake, 0)],
-        initial={goal // 2: 1},
+        goal // 2 + 1,
+        start=goal // 2,
+        gamma=1,
+        states=range(goal + 1),
         terminal=[0, goal],
-        is_legal=lambda s, stake: least_stake <= stake <= min(s, goal - s),
+        legal=lambda s, stake: least_stake <= stake <= min(s, goal - s),
     )
-    return FiniteEnv(model, gamma=1)
 
 
 def grid(size, terminal, slip=0.0, step_reward=-1, goal_reward=0):
@@ -48,8 +46,7 @@ def grid(size, terminal, slip=0.0, step_reward=-1, goal_reward=0):
             reward = step_reward + goal_reward * (landing in terminal)
             yield slip / 4 + (1 - slip) * (way == action), landing, reward
 
-    model = from_rules(States(range(size**2)), 4, outcomes, initial={1: 1}, terminal=terminal)
-    return FiniteEnv(model, gamma=1)
+    return FiniteEnv.from_rules(outcomes, 4, 1, gamma=1, terminal=terminal, states=range(size**2))
 
 
 def small_grid():
