@@ -16,7 +16,7 @@ from rl_agents.core.structs import compiled
 from rl_agents.core.values import Uniform
 from rl_agents.exact import Solution, policy_iteration, policy_value, solve, value_iteration
 from rl_agents.features import FeatureMatrix, TileCoding
-from rl_agents.td import ExpectedSarsa, QLearning, Sarsa
+from rl_agents.td import ExpectedSarsa, QLearning, Sarsa, TDPrediction
 
 __all__ = [
     "UCB",
@@ -36,6 +36,7 @@ __all__ = [
     "Sarsa",
     "Solution",
     "StateValueAgent",
+    "TDPrediction",
     "TileCoding",
     "Unbiased",
     "Uniform",

@@ -285,7 +285,8 @@ class Agent(Learner):
             raise DivergenceError(
                 f"the weights diverged at step {self.num_timesteps:,}, changing by "
                 f"{self._largest_change():.3g} at once. Try a smaller learning_rate; with tile "
-                "coding, divide it by the number of tilings"
+                "coding, divide it by the number of tilings. Off policy with features, there may "
+                "be no rate that is small enough (Section 11.3)"
             )
 
     def _action_index(self, action: Any) -> int:

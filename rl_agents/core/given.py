@@ -99,7 +99,7 @@ def make_given(policy: Any, env: Any, encoder: Encoder) -> GivenPolicy:
         if not (callable(policy) or hasattr(policy, "predict")):
             raise TypeError(f"a policy over {space} must be a function or have predict()")
         return AskedPolicy(policy, space, encoder, first_action)
-    masks, live = _known_states(env, encoder)
+    masks, live = known_states(env, encoder)
     answers = ask(policy, space, encoder.all_observations(), masks, live)
     probabilities, bad = as_probabilities(answers, masks.shape, first_action)
     if (bad & live).any():
@@ -110,7 +110,7 @@ def make_given(policy: Any, env: Any, encoder: Encoder) -> GivenPolicy:
     return GivenPolicy(probabilities)
 
 
-def _known_states(env: Any, encoder: Rows) -> tuple[Flags, Flags]:
+def known_states(env: Any, encoder: Rows) -> tuple[Flags, Flags]:
     """The legal actions and the observations that are not terminal, if the env's model tells."""
     masks, live = np.ones_like(encoder.masks), np.ones(len(encoder.masks), bool)
     model: Any = getattr(env.unwrapped, "model", None)

@@ -65,15 +65,6 @@ class StateValueAgent(ValueAgent):
             raise TypeError(f"{policy} needs action values, which {type(self).__name__} lacks")
         return self._make_policy(name, policy, self.env)
 
-    def _check_coverage(self) -> None:
-        target, behaviour = self.target_policy.probabilities, self.policy.probabilities
-        if isinstance(self.encoder, Rows) and target.size and behaviour.size:
-            for state, action in np.argwhere((target > 0) & (behaviour == 0))[:1]:
-                raise ValueError(
-                    f"in state {state} the target policy may take action {action}, which the "
-                    "behaviour policy never tries"
-                )
-
     @property
     def values(self) -> Floats:
         """The estimate of every state's value. For a table, this is the live array."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from rl_agents.core import envs
 from rl_agents.core.agent import Agent
+from rl_agents.core.coverage import check_coverage
 from rl_agents.core.encoders import Rows
 from rl_agents.core.given import AskedPolicy, GivenPolicy, make_given
 from rl_agents.core.learner import SCRATCH
@@ -14,6 +15,9 @@ from rl_agents.core.policies import Policy, ValuePolicy
 from rl_agents.core.step_sizes import LearningRate, StepSize, make_step_size
 from rl_agents.core.structs import Floats, Integers, compiled
 from rl_agents.core.values import Weights
+
+# An env that names first weights is there to show them grow, so they may change by up to 1e100.
+_COUNTEREXAMPLE_SCALE = 1e94
 
 
 class ValueAgent(Agent):
@@ -30,6 +34,8 @@ class ValueAgent(Agent):
         self._learned = learned
         self.alpha = make_step_size(learning_rate, self.encoder, learned.weights.shape[1])
         self._note_scale(learned.weights)
+        if hasattr(self.env.unwrapped, "initial_weights"):
+            self._scale += _COUNTEREXAMPLE_SCALE
 
     def _make_policy(self, name: str, policy: Any, env: envs.Env) -> Policy:
         """The policy of the constructor's argument `name`."""
@@ -49,6 +55,9 @@ class ValueAgent(Agent):
                     f"step {step} takes action {actions[step] + self._first_action}, which the "
                     "behaviour policy never takes there: pass the recorded one as behaviour_policy="
                 )
+
+    def _check_coverage(self) -> None:
+        check_coverage(self.target_policy, self.policy, self.env, self.encoder)
 
     @property
     def learning_rate(self) -> LearningRate:
@@ -117,6 +126,11 @@ class ValueAgent(Agent):
     def _follow_schedules(self) -> None:
         self.alpha.follow(self.num_timesteps, self.num_episodes)
         self.policy.follow(self.num_timesteps, self.num_episodes)
+        self._follow_own_schedules()
+
+    @compiled
+    def _follow_own_schedules(self) -> None:
+        """Bring any further `Rate` of a subclass up to date."""
 
     @compiled
     def _largest_change(self) -> float:

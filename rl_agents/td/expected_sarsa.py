@@ -1,13 +1,14 @@
 """Expected Sarsa (Section 6.6)."""
 
-from rl_agents.core.control import ActionValueAgent
 from rl_agents.core.structs import compiled
+from rl_agents.td.control import TDControlAgent
 
 
-class ExpectedSarsa(ActionValueAgent):
+class ExpectedSarsa(TDControlAgent):
     """Learns from the target policy's mean over the next actions (Equation 6.9).
 
     The target is the behaviour policy unless given. `EpsilonGreedy(0)` makes this Q-learning.
+    Off policy with `n_steps`, the actions in between are weighted by importance sampling.
     """
 
     takes_target_policy = True
@@ -19,4 +20,4 @@ class ExpectedSarsa(ActionValueAgent):
         target = reward
         if not terminated:
             target += self.gamma * self.target_policy.expectation(self.q, next_state)
-        self.q.add(state, action, self.alpha.at(state, action) * (target - self.q[state, action]))
+        self._move_towards(state, action, target)

@@ -1,11 +1,14 @@
 """Q-learning (Section 6.5)."""
 
-from rl_agents.core.control import ActionValueAgent
 from rl_agents.core.structs import compiled
+from rl_agents.td.control import TDControlAgent
 
 
-class QLearning(ActionValueAgent):
-    """Off-policy TD control: learns the greedy policy's values while exploring (Equation 6.8)."""
+class QLearning(TDControlAgent):
+    """Off-policy TD control: learns the greedy policy's values while exploring (Equation 6.8).
+
+    With `n_steps`, a return stops at the first action that is not greedy, as Tree Backup's does.
+    """
 
     @compiled
     def _update(
@@ -14,4 +17,9 @@ class QLearning(ActionValueAgent):
         target = reward
         if not terminated:
             target += self.gamma * self.q.max(next_state)
-        self.q.add(state, action, self.alpha.at(state, action) * (target - self.q[state, action]))
+        self._move_towards(state, action, target)
+
+    @compiled
+    def _pass_back(self, i: int, state: int, action: int, later_return: float) -> float:
+        best = self.q.max(state)
+        return later_return if self.q[state, action] == best else best

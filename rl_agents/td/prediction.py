@@ -1,0 +1,98 @@
+"""TD prediction: TD(0) (Section 6.1), n-step TD (7.1) and their semi-gradient forms (9.3, 9.4)."""
+
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import envs
+from rl_agents.core.prediction import StateValueAgent
+from rl_agents.core.step_sizes import LearningRate
+from rl_agents.core.structs import Floats, compiled
+from rl_agents.td.bootstrapping import TDAgent, check_n_steps
+from rl_agents.td.window import Window
+
+
+class TDPrediction(TDAgent, StateValueAgent):
+    """Learns a policy's state values from its own later estimates (Equations 6.2 and 7.2).
+
+    With a `behaviour_policy` each update is weighted by importance sampling (Equation 7.9).
+
+    Args:
+        n_steps: How many rewards an update waits for.
+        average_reward_rate: The book's beta, for differential TD (Exercise 10.5).
+        control_variates: Weigh each decision by its own ratio instead (Equation 7.13).
+        summed_errors: Use the sum of the TD errors, each as it was at its step (Exercise 7.2).
+
+    The other arguments are `StateValueAgent`'s.
+    """
+
+    saved = ["_errors"]
+    window: Window
+    _has_control_variates: bool
+    _sums_errors: bool
+    _errors: Floats
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        learning_rate: LearningRate | None = None,
+        *,
+        n_steps: int = 1,
+        average_reward_rate: LearningRate | None = None,
+        control_variates: bool = False,
+        summed_errors: bool = False,
+        gamma: float | None = None,
+        history: int = 2,
+        **options: Any,
+    ) -> None:
+        n = check_n_steps(n_steps)
+        gamma = self._choose_setting(gamma, average_reward_rate)
+        super().__init__(env, learning_rate, gamma=gamma, history=max(history, n + 1), **options)
+        if control_variates and summed_errors:
+            raise ValueError("pass either control_variates= or summed_errors=, not both")
+        self._has_control_variates, self._sums_errors = bool(control_variates), bool(summed_errors)
+        is_off_policy = self.target_policy is not self.policy
+        self.window = Window(
+            self.encoder, n, is_off_policy=is_off_policy, weighs=not control_variates
+        )
+        self._errors = np.zeros_like(self.window.rewards)
+
+    @compiled
+    def _update(
+        self, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        target = self._target(reward, next_state, terminated)
+        state, action, target, ratio = self.window.extend(self, state, action, target)
+        error = self._sum_of_errors() if self._sums_errors else target - self.v[state]
+        error *= ratio * self.window.ratio(self, self.window.place(self.window.tau))
+        self.average.learn(error)
+        self.v.add(state, self.alpha.at(state, 0) * error)
+
+    @compiled
+    def _target(self, reward: float, next_state: int, terminated: bool) -> float:
+        target = self.average.excess(reward)
+        if not terminated:
+            target += self.gamma * self.v[next_state]
+        return target
+
+    @compiled
+    def _pass_back(self, i: int, state: int, action: int, later_return: float) -> float:
+        if not self._has_control_variates:
+            return later_return
+        ratio = self.window.ratio(self, i)
+        return ratio * later_return + (1 - ratio) * self.v[state]
+
+    @compiled
+    def _note_step(self, t: int, next_state: int, terminated: bool) -> None:
+        window = self.window
+        i = window.place(t)
+        if self._sums_errors:
+            target = self._target(window.rewards[i], next_state, terminated)
+            self._errors[i] = target - self.v[window.states[i]]
+
+    @compiled
+    def _sum_of_errors(self) -> float:
+        total = 0.0
+        for k in range(self.window.t - 1, self.window.tau - 1, -1):
+            total = self._errors[self.window.place(k)] + self.gamma * total
+        return total
