@@ -18,6 +18,7 @@ def print_catalog() -> None:
 
 def resolve_id(typed: str) -> str:
     """The registered id that was meant. Letter case and our `-v0` do not matter."""
+    typed = typed.removeprefix("rl_envs:")
     return typed if ":" in typed else resolve(typed, gym.registry, "problem", "see `rl-book list`")
 
 
@@ -35,6 +36,29 @@ def make(env_id: str, **keywords: Any) -> gym.Env[Any, Any]:
         return gym.make(env_id, **keywords)
     except (gym.error.Error, ImportError) as error:
         raise ValueError(f"{env_id} cannot be made: {error}") from error
+
+
+def has_one_action(env: gym.Env[Any, Any]) -> bool:
+    return getattr(env.action_space, "n", None) == 1
+
+
+def hides_states(env: gym.Env[Any, Any]) -> bool:
+    """Whether two states in which the agent acts give the same observation."""
+    if (model := getattr(env.unwrapped, "model", None)) is None:
+        return False
+    seen = model.observations[~model.terminal].tolist()
+    return len(set(seen)) < len(seen)
+
+
+def check_discount(env_id: str, env: gym.Env[Any, Any], gamma: float | None) -> None:
+    if gamma is None and getattr(env.unwrapped, "gamma", 1) is None:
+        raise refusal(env_id, "is an average-reward task: pass --gamma, below 1, to discount it")
+
+
+def refusal(env_id: str, reason: str) -> ValueError:
+    """An error that still tells what is known of the problem."""
+    known = f"\nKnown answer: {CATALOG[env_id].answer}" if env_id in CATALOG else ""
+    return ValueError(f"{env_id} {reason}.{known}")
 
 
 def _simplified(name: str) -> str:

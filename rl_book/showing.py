@@ -27,30 +27,30 @@ def check_display(env_id: str) -> None:
             raise RuntimeError("--watch needs a display: use --gif FILE instead") from error
 
 
-def watch(policy: Any, env_id: str, seed: int) -> None:
-    with closing(problems.make(env_id, render_mode="human")) as env:
-        for _ in _episode(policy, env, seed):
-            pass
-        time.sleep(_FINAL_PAUSE)
+def watch(policy: Any, env: gym.Env[Any, Any], seed: int | None) -> None:
+    for _ in _episode(policy, env, seed):
+        pass
+    time.sleep(_FINAL_PAUSE)
 
 
-def record(policy: Any, env_id: str, path: Path, seed: int) -> None:
-    with closing(problems.make(env_id, render_mode="rgb_array")) as env:
-        pictures: Any = (env.render() for _ in _episode(policy, env, seed))
-        frames = [Image.fromarray(picture).quantize(128) for picture in pictures]
-        durations = [1000 / env.metadata["render_fps"]] * (len(frames) - 1) + [1000 * _FINAL_PAUSE]
+def record(policy: Any, env: gym.Env[Any, Any], path: Path, seed: int | None) -> None:
+    pictures: Any = (env.render() for _ in _episode(policy, env, seed))
+    frames = [Image.fromarray(picture).quantize(128) for picture in pictures]
+    durations = [1000 / env.metadata["render_fps"]] * (len(frames) - 1) + [1000 * _FINAL_PAUSE]
     gif = io.BytesIO()
     frames[0].save(gif, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gif.getvalue())
-    print(f"Wrote {len(frames) - 1} steps to {path}")
+    steps = "1 step" if len(frames) == 2 else f"{len(frames) - 1} steps"
+    print(f"Wrote {steps} to {path}")
 
 
-def _episode(policy: Any, env: gym.Env[Any, Any], seed: int) -> Iterator[None]:
+def _episode(policy: Any, env: gym.Env[Any, Any], seed: int | None) -> Iterator[None]:
     """Pause at the start and after each step, for as long as is worth watching."""
     most_steps = int(_MOST_SECONDS * env.metadata["render_fps"])
     for _, is_over in islice(play_episode(policy, env, seed=seed), most_steps + 1):
         yield
         if is_over:
             return
-    print(f"The episode was cut off after {most_steps} steps")
+    if not getattr(env.unwrapped, "continuing", False):
+        print(f"The episode was cut off after {most_steps} steps")

@@ -23,16 +23,30 @@ _ARROWS = {
 def print_solution(typed_id: str, gamma: float | None) -> None:
     env_id = problems.resolve_id(typed_id)
     env = problems.make(env_id)
+    if not hasattr(env.unwrapped, "initial_state_distrib"):
+        raise problems.refusal(env_id, "has no finite model to solve")
+    problems.check_discount(env_id, env, gamma)
+    if gamma is None and not hasattr(env.unwrapped, "gamma"):
+        raise problems.refusal(env_id, "does not state a discount: pass --gamma")
     best = solve(env, gamma=gamma)
     n_states, n_actions = best.q_values.shape
-    print(f"{env_id}: {n_states:,} states, {n_actions} actions, gamma {best.gamma:g}")
+    actions = "one action" if n_actions == 1 else f"{n_actions} actions"
+    print(f"{env_id}: {n_states:,} states, {actions}, gamma {best.gamma:g}")
+    if problems.hides_states(env):
+        print("Some states look alike to an agent. This is the answer if it could tell them apart.")
     if best.start_value is not None:
-        print(f"Optimal value from the start: {best.start_value:.6g}")
+        kind = "Value" if n_actions == 1 else "Optimal value"
+        print(f"{kind} from the start: {figure(best.start_value)}")
     if best.error_bound is None:
         print(f"Bellman residual: {best.residual:.1g}")
     else:
         print(f"Values are exact to within {best.error_bound:.1g}")
     print(*_policy_lines(env.unwrapped, best), sep="\n")
+
+
+def figure(value: float) -> str:
+    """Six digits, and 0 for what only rounding keeps from it."""
+    return f"{value if abs(value) > 1e-13 else 0:.6g}"
 
 
 def _policy_lines(env: Any, best: Solution) -> Iterator[str]:
@@ -48,9 +62,9 @@ def _policy_lines(env: Any, best: Solution) -> Iterator[str]:
         rows = [[i, *marks[i * n_columns :][:n_columns]] for i in range(n_states // n_columns)]
         yield from _aligned([["", *range(n_columns)], *rows])
         return
-    yield "An optimal policy:"
+    yield "The values:" if n_actions == 1 else "An optimal policy:"
     shown = range(min(n_states, _MOST_LINES))
-    rows = [[labels[s], f"{best.values[s]:.6g}", actions[s]] for s in shown]
+    rows = [[labels[s], figure(best.values[s]), actions[s]] for s in shown]
     yield from _aligned([["state", "value", "action"], *rows])
     if n_states > len(shown):
         yield f"... and {n_states - len(shown):,} more, which rl_agents.solve returns."

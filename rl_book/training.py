@@ -1,26 +1,26 @@
 """`rl-book train`"""
 
-import math
+import copy
 import sys
-import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import gymnasium as gym
 from gymnasium.spaces import Box
 
 import rl_agents
-from rl_agents import Agent, Linear, TileCoding, evaluate_policy, policy_value, solve
+from rl_agents import Agent, Linear, TileCoding
 from rl_book import problems, showing
+from rl_book.judging import judge
 from rl_book.recipes import DEFAULT, RECIPES
+from rl_envs import CATALOG
 
 AGENTS = {
     name: value
     for name, value in vars(rl_agents).items()
     if isinstance(value, type) and issubclass(value, Agent) and not name.endswith("Agent")
 }
-_N_EPISODES = 100
-_MOST_STEPS = 2000
 
 
 class Request(NamedTuple):
@@ -46,11 +46,15 @@ def train_and_report(request: Request, *, watch: bool, gif: Path | None, save: P
     if save:
         agent.save(save)
         print(f"Saved the agent to {save}")
-    _judge(agent, env_id, request.seed)
+    seed = None if env_id in CATALOG else request.seed  # a seed would start the problem afresh
+    with closing(_stage(env_id, agent, None)) as env:
+        judge(agent, env, seed)
     if gif:
-        showing.record(agent, env_id, gif, request.seed)
+        with closing(_stage(env_id, agent, "rgb_array")) as env:
+            showing.record(agent, env, gif, seed)
     if watch:
-        showing.watch(agent, env_id, request.seed)
+        with closing(_stage(env_id, agent, "human")) as env:
+            showing.watch(agent, env, seed)
 
 
 def _train(env_id: str, request: Request) -> Agent:
@@ -64,45 +68,31 @@ def _train(env_id: str, request: Request) -> Agent:
         options["epsilon"] = Linear(options["epsilon"], 0, steps, None if steps else episodes)
     shown = ", ".join(f"{key}={value}" for key, value in options.items())
     env = problems.make(env_id)
+    problems.check_discount(env_id, env, options.get("gamma"))
+    is_limited = env.spec is not None and env.spec.max_episode_steps is not None
+    if getattr(env.unwrapped, "continuing", False) and not (steps or is_limited):
+        raise ValueError(f"{env_id} is a continuing task, with no episodes: use --steps")
     if isinstance(env.observation_space, Box):
+        if problems.has_one_action(env):
+            raise problems.refusal(env_id, "has one action, and so no policy to train")
         options["features"] = TileCoding(env.observation_space)
         shown += ", 8 tilings"
     agent = AGENTS[name](env, seed=request.seed, **options)
     print(f"{name} on {env_id}: {shown}, seed={request.seed}")
     print(f"Defaults: {recipe.source}")
     agent.learn(steps, total_episodes=episodes, progress_bar=sys.stdout.isatty())
-    done = f"{agent.num_timesteps:,} steps ({agent.num_episodes:,} episodes)"
+    done = f"{agent.num_timesteps:,} steps"
+    if agent.num_episodes:
+        done += f" ({agent.num_episodes:,} episodes)"
     way = "compiled" if agent.ran_compiled else "standard"
     print(f"Learned for {done} on the {way} path")
     return agent
 
 
-def _judge(agent: Agent, env_id: str, seed: int) -> None:
-    """Exactly if the problem has a model, else by playing."""
-    with closing(problems.make(env_id)) as env:
-        inner: Any = env.unwrapped
-        if not hasattr(inner, "initial_state_distrib"):
-            with warnings.catch_warnings(record=True) as cut_off:
-                warnings.simplefilter("always")
-                mean, std = evaluate_policy(
-                    agent, env, _N_EPISODES, max_episode_steps=_MOST_STEPS, seed=seed
-                )
-            print(f"Greedy policy's return in {_N_EPISODES} episodes: {mean:.5g} +- {std:.3g}")
-            for warning in cut_off:
-                print(str(warning.message).partition(";")[0])
-            return
-        best = solve(env, gamma=agent.gamma)
-        starts = inner.initial_state_distrib > 0
-        values = policy_value(env, agent, gamma=agent.gamma)
-        value = float(values[starts] @ inner.initial_state_distrib[starts])
-    assert best.start_value is not None
-    print(f"Greedy policy's exact value: {value:.6g} (optimal: {best.start_value:.6g})")
-    if value == -math.inf:
-        print("It may never reach the goal. Try --decay, more steps or a smaller learning rate.")
-    elif agent.gamma == 1 and _every_step_costs_one(inner):
-        print(f"Path length: {-value:.6g} steps (optimal: {-best.start_value:.6g})")
-
-
-def _every_step_costs_one(env: Any) -> bool:
-    model = getattr(env, "model", None)
-    return model is not None and bool((abs(model.rewards[~model.terminal] + 1) < 1e-12).all())
+def _stage(env_id: str, agent: Agent, render_mode: str | None) -> gym.Env[Any, Any]:
+    """Where to try the agent. Ours go on from its own env, to keep a bandit's arms or a maze."""
+    if env_id not in CATALOG:
+        return problems.make(env_id, render_mode=render_mode)
+    env: Any = copy.deepcopy(agent.env)
+    env.unwrapped.render_mode = render_mode
+    return env
