@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import gymnasium as gym
+
 from rl_agents import Exponential
+from rl_envs import FiniteEnv
 
 
 class Recipe(NamedTuple):
@@ -28,8 +31,24 @@ _RENTAL = Recipe(
     "our settings, as the book only solves this problem",
     steps=20_000_000,
 )
+_LARGE = Recipe(
+    "QLearning",
+    {"learning_rate": Exponential(1.0, 0.02, 20_000_000), "epsilon": 0.1},
+    "our settings for a problem with thousands of states",
+    steps=20_000_000,
+)
+_BANDIT = Recipe(
+    "QLearning",
+    {"learning_rate": 0.1, "epsilon": 0.1},
+    "Exercise 2.5's settings: at gamma 0 this is the bandit rule with a constant step size",
+    steps=10_000,
+)
 
 RECIPES = {
+    "RacetrackLeft-v0": _LARGE,
+    "RacetrackRight-v0": _LARGE,
+    "RacetrackUnbounded-v0": _LARGE,
+    "RodManeuvering-v0": _LARGE,
     "CarRental-v0": _RENTAL,
     "CarRentalModified-v0": _RENTAL,
     "WindyGrid-v0": _WINDY,
@@ -47,4 +66,18 @@ RECIPES = {
     ),
 }
 
-DEFAULT = Recipe("QLearning", {"epsilon": 0.1}, "our general settings", steps=200_000)
+_FINITE = Recipe(
+    "QLearning",
+    {"learning_rate": Exponential(0.5, 0.001, 1_000_000), "epsilon": 0.5},
+    "our general settings for a finite problem",
+    steps=1_000_000,
+)
+_OTHER = Recipe("QLearning", {"epsilon": 0.1}, "our general settings", steps=200_000)
+
+
+def recipe_for(env_id: str, env: gym.Env[Any, Any]) -> Recipe:
+    if env_id in RECIPES:
+        return RECIPES[env_id]
+    if isinstance(env.unwrapped, FiniteEnv):
+        return _FINITE
+    return _BANDIT if getattr(env.unwrapped, "gamma", None) == 0 else _OTHER

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from rl_agents import Solution, solve
 from rl_book import problems
 
@@ -54,8 +56,11 @@ def _policy_lines(env: Any, best: Solution) -> Iterator[str]:
     labels = getattr(env, "states", range(n_states))
     names = getattr(env, "action_names", range(n_actions))
     actions = [str(names[action]) for action in best.policy]
-    for state in env.model.terminal.nonzero()[0] if hasattr(env, "model") else ():
+    ends = env.model.terminal if hasattr(env, "model") else np.zeros(n_states, bool)
+    for state in np.flatnonzero(ends):
         actions[state] = "end"
+    for state in np.flatnonzero(getattr(env, "cells", "") == "#"):
+        actions[state] = "#"
     if n_columns := _grid_width(labels):
         yield "An optimal policy. A state's first number is its row, and its second its column:"
         marks = [_ARROWS.get(action, action) for action in actions]
@@ -63,11 +68,12 @@ def _policy_lines(env: Any, best: Solution) -> Iterator[str]:
         yield from _aligned([["", *range(n_columns)], *rows])
         return
     yield "The values:" if n_actions == 1 else "An optimal policy:"
-    shown = range(min(n_states, _MOST_LINES))
+    playing = np.flatnonzero(~ends).tolist()
+    shown = playing[:_MOST_LINES]
     rows = [[labels[s], figure(best.values[s]), actions[s]] for s in shown]
     yield from _aligned([["state", "value", "action"], *rows])
-    if n_states > len(shown):
-        yield f"... and {n_states - len(shown):,} more, which rl_agents.solve returns."
+    if len(playing) > len(shown):
+        yield f"... and {len(playing) - len(shown):,} more, which rl_agents.solve returns."
 
 
 def _grid_width(labels: Sequence[Any]) -> int:

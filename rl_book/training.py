@@ -13,7 +13,7 @@ import rl_agents
 from rl_agents import Agent, Linear, TileCoding
 from rl_book import problems, showing
 from rl_book.judging import judge
-from rl_book.recipes import DEFAULT, RECIPES
+from rl_book.recipes import recipe_for
 from rl_envs import CATALOG
 
 AGENTS = {
@@ -58,7 +58,8 @@ def train_and_report(request: Request, *, watch: bool, gif: Path | None, save: P
 
 
 def _train(env_id: str, request: Request) -> Agent:
-    recipe = RECIPES.get(env_id, DEFAULT)
+    env = problems.make(env_id)
+    recipe = recipe_for(env_id, env)
     hint = f"choose from {', '.join(AGENTS)}"
     name = problems.resolve(request.agent or recipe.agent, AGENTS, "agent", hint)
     length = request if request.steps or request.episodes else recipe
@@ -67,7 +68,6 @@ def _train(env_id: str, request: Request) -> Agent:
     if request.decay:
         options["epsilon"] = Linear(options["epsilon"], 0, steps, None if steps else episodes)
     shown = ", ".join(f"{key}={value}" for key, value in options.items())
-    env = problems.make(env_id)
     problems.check_discount(env_id, env, options.get("gamma"))
     is_limited = env.spec is not None and env.spec.max_episode_steps is not None
     if getattr(env.unwrapped, "continuing", False) and not (steps or is_limited):
