@@ -53,7 +53,9 @@ def _predictions(agent: Any, env: Any) -> None:
 def _by_play(agent: Agent, env: gym.Env[Any, Any], seed: int | None) -> None:
     with warnings.catch_warnings(record=True) as cut_off:
         warnings.simplefilter("always")
-        mean, std = evaluate_policy(agent, env, _N_EPISODES, max_episode_steps=_MOST_STEPS, seed=seed)
+        mean, std = evaluate_policy(
+            agent, env, _N_EPISODES, max_episode_steps=_MOST_STEPS, seed=seed
+        )
     print(f"Greedy policy's return in {_N_EPISODES} episodes: {mean:.5g} +- {std:.3g}")
     for warning in cut_off:
         print(str(warning.message).partition(";")[0])
@@ -69,7 +71,9 @@ def _by_steps(agent: Agent, env: gym.Env[Any, Any]) -> None:
         infos.append(info)
     print(f"Greedy policy's mean reward in {_MOST_STEPS:,} more steps: {np.mean(rewards):.3g}")
     if "is_optimal" in info:
-        print(f"It chose an optimal action in {np.mean([i['is_optimal'] for i in infos]):.0%}")
+        print(
+            f"It chose an optimal action in {np.mean([i['is_optimal'] for i in infos]):.0%} of them"
+        )
 
 
 def _every_step_costs_one(env: Any) -> bool:

@@ -33,9 +33,9 @@ _RENTAL = Recipe(
 )
 _LARGE = Recipe(
     "QLearning",
-    {"learning_rate": Exponential(1.0, 0.02, 20_000_000), "epsilon": 0.1},
+    {"learning_rate": Exponential(0.5, 0.05, 50_000_000), "epsilon": 0.5},
     "our settings for a problem with thousands of states",
-    steps=20_000_000,
+    steps=50_000_000,
 )
 _BANDIT = Recipe(
     "QLearning",
@@ -45,6 +45,12 @@ _BANDIT = Recipe(
 )
 
 RECIPES = {
+    "Gambler-v0": Recipe(
+        "QLearning",
+        {"learning_rate": Exponential(0.02, 0.0005, 5_000_000), "epsilon": 0.5},
+        "our settings, as the book only solves this problem",
+        steps=5_000_000,
+    ),
     "RacetrackLeft-v0": _LARGE,
     "RacetrackRight-v0": _LARGE,
     "RacetrackUnbounded-v0": _LARGE,

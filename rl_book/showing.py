@@ -15,6 +15,7 @@ from rl_agents import play_episode
 from rl_book import problems
 
 _MOST_SECONDS = 20
+_MOST_STEPS = 400
 _FINAL_PAUSE = 2.0  # seconds
 
 
@@ -47,7 +48,7 @@ def record(policy: Any, env: gym.Env[Any, Any], path: Path, seed: int | None) ->
 
 def _episode(policy: Any, env: gym.Env[Any, Any], seed: int | None) -> Iterator[None]:
     """Pause at the start and after each step, for as long as is worth watching."""
-    most_steps = int(_MOST_SECONDS * env.metadata["render_fps"])
+    most_steps = min(int(_MOST_SECONDS * env.metadata["render_fps"]), _MOST_STEPS)
     for _, is_over in islice(play_episode(policy, env, seed=seed), most_steps + 1):
         yield
         if is_over:

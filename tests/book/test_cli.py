@@ -1,12 +1,12 @@
 import sys
 
+import gymnasium as gym
 import pytest
 from PIL import Image
 
 from rl_agents import Sarsa
-from rl_book import showing
+from rl_book import judging, showing
 from rl_book.cli import main
-from rl_book.recipes import RECIPES
 from rl_envs import CATALOG
 
 
@@ -45,9 +45,41 @@ def test_the_demo_writes_its_episode(rl_book, tmp_path):
     assert Sarsa.load(saved).num_timesteps == 100_000
 
 
-@pytest.mark.parametrize("env_id", RECIPES)
-def test_every_recipe_trains_and_is_judged(rl_book, env_id):
-    assert "Greedy policy's" in rl_book("train", env_id, "--steps", 2000)
+@pytest.mark.parametrize("env_id", CATALOG)
+def test_every_id_is_solved_or_refused_with_its_answer(rl_book, env_id):
+    env, printed = gym.make(env_id).unwrapped, rl_book("solve", env_id)
+    if hasattr(env, "model") and env.gamma is not None:
+        assert "alue from the start" in printed
+    else:
+        assert printed.startswith(f"rl-book: {env_id} ")
+        assert CATALOG[env_id].answer in printed
+
+
+@pytest.mark.parametrize("env_id", CATALOG)
+def test_every_id_is_trained_and_recorded_or_refused(rl_book, env_id, tmp_path, monkeypatch):
+    monkeypatch.setattr(showing, "_MOST_STEPS", 1)
+    monkeypatch.setattr(judging, "_MOST_STEPS", 5)
+    env, gif = gym.make(env_id).unwrapped, tmp_path / "episode.gif"
+    printed = rl_book("train", env_id, "--steps", 2000, "--gif", gif)
+    if env.gamma is None:
+        assert "pass --gamma" in printed
+        printed = rl_book("train", env_id, "--steps", 2000, "--gif", gif, "--gamma", 0.9)
+    if env.observation_space.shape and env.action_space.n == 1:
+        assert "no policy to train" in printed
+    else:
+        assert "Greedy policy's" in printed or "RMS error" in printed
+        assert f"Wrote 1 step to {gif}" in printed
+
+
+def test_an_agent_is_judged_on_the_task_that_it_learned(rl_book):
+    assert "optimal action in 100%" in rl_book("train", "AssociativeBandit")
+    assert f"(optimal: {0.95**15:.6g})" in rl_book("train", "BlockingMaze", "--steps", 5000)
+
+
+def test_solve_marks_walls_and_hidden_states(rl_book):
+    assert rl_book("solve", "DynaMaze").splitlines()[5].split()[-2:] == ["#", "end"]
+    assert "if it could tell them apart" in rl_book("solve", "ShortCorridor")
+    assert "Value from the start: 0\n" in rl_book("solve", "rl_envs:RandomWalk19-v0")
 
 
 def test_an_endless_policy_is_reported_and_cut_off(rl_book, tmp_path):
@@ -73,6 +105,8 @@ def test_watch_draws_every_step(rl_book, monkeypatch):
         (["train", "WindyGrid-v0", "--agent", "PPO"], "choose from"),
         (["train", "WindyGrid-v0", "--epsilon", 2], "epsilon must be between 0 and 1"),
         (["train", "CarRental-v0", "--episodes", 2], "continuing"),
+        (["train", "TenArmedBandit", "--episodes", 2], "use --steps"),
+        (["solve", "FrozenLake-v1"], "pass --gamma"),
         (["train", "WindyGrid-v0", "--gif", "."], "is a folder"),
         (["train", "BookMountainCar-v0", "--learning-rate", 1], "diverged"),
     ],
