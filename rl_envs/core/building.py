@@ -159,6 +159,8 @@ def nearest_legal(legal: NDArray[np.bool_]) -> NDArray[np.intp]:
     """The action that each action acts as: itself, or the nearest legal one (the lower of two)."""
     n_actions = legal.shape[-1]
     actions = np.arange(n_actions)
+    if legal.all():
+        return np.broadcast_to(actions, legal.shape)
     below = np.maximum.accumulate(np.where(legal, actions, -2 * n_actions), axis=-1)
     above = np.minimum.accumulate(np.where(legal, actions, 3 * n_actions)[..., ::-1], axis=-1)
     above = above[..., ::-1]

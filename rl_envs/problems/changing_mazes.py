@@ -98,6 +98,10 @@ class BlockingMaze(GridWorld):
             self._toy_texts[self.has_changed] = self.model.to_toy_text()
         return self._toy_texts[self.has_changed]
 
+    def remarks(self) -> list[str]:
+        verb = "changed" if self.has_changed else "will change"
+        return [*super().remarks(), f"the walls {verb} after {self._change_step} steps in all"]
+
     def _make_model(self) -> FiniteModel:
         first = self._grid.cells
         try:
@@ -108,6 +112,7 @@ class BlockingMaze(GridWorld):
             np.where(first == "#", ".", first), np.where(later == "#", ".", later)
         ):
             raise ValueError("later_layout must differ from layout only in its walls")
+        self._later_layout = later
         starts = self._grid.starts & (later != "#")
         self._grids = [replace(self._grid, cells=cells, starts=starts) for cells in (first, later)]
         solid = (first == "#") & (later == "#")

@@ -54,6 +54,7 @@ class GridWorld(FiniteEnv):
 
     scene = "grid:GridScene"
     move_names: ClassVar[Mapping[int, Sequence[str]]] = {n: list(MOVES)[:n] for n in (4, 8, 9)}
+    cell_names: Mapping[Cell, str] = {}  # for the picture
 
     def __init__(
         self,
@@ -122,6 +123,12 @@ class GridWorld(FiniteEnv):
     @property
     def cells(self) -> NDArray[np.str_]:
         return np.broadcast_to(self.grid.cells, self.grid.cells.shape)  # a read-only view
+
+    def remarks(self) -> list[str]:
+        """What the picture should say that the map does not show."""
+        way = "sideways" if self.grid.slip_to == "sideways" else "another way"
+        slip = self.grid.slip
+        return [f"a move slips {way} with probability {slip:.3g}"] if slip else []
 
     def _make_model(self) -> FiniteModel:
         return self._grid.model()

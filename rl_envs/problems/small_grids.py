@@ -67,6 +67,8 @@ class SmallGrid(GridWorld):
     ) -> None:
         options.setdefault("random_start", True)
         super().__init__(layout, step_reward=step_reward, **options)
+        if self.cells.shape[1] == 4:
+            self.cell_names = {self.states[s]: str(s) for s in range(self.cells[:4].size)[1:-1]}
 
 
 class SmallGridExtended(SmallGrid):
@@ -82,7 +84,8 @@ class SmallGridExtended(SmallGrid):
     """
 
     def __init__(self, entrance: bool = False, step_reward: float = -1.0, **options: Any) -> None:
-        passages = {((4, 1), LEFT): (3, 0), ((4, 1), RIGHT): (3, 2)}
+        passages = {((4, 1), LEFT): (3, 0), ((4, 1), UP): (3, 1), ((4, 1), RIGHT): (3, 2)}
         if not checks.flag("entrance", entrance):
             passages[(3, 1), DOWN] = (3, 1)
         super().__init__(SMALL_LAYOUT + "# . # #", step_reward, passages=passages, **options)
+        self.cell_names = {**self.cell_names, (4, 1): "15"}

@@ -25,7 +25,9 @@ _TRAIL_STEPS = 48
 class GridScene(CellScene[GridWorld]):
     def __init__(self, env: GridWorld) -> None:
         grid = env.grid
-        super().__init__(env, grid.cells.shape, footer=32 * any(grid.wind) + 16 * bool(grid.slip))
+        super().__init__(
+            env, grid.cells.shape, footer=32 * any(grid.wind) + 22 * len(env.remarks())
+        )
         self.wind = grid.wind
         self.letters: dict[Cell, str] = {}  # of the teleports, as in the book
         for letter, (cell, (end, _)) in zip(ascii_uppercase, grid.teleports.items(), strict=False):
@@ -51,17 +53,20 @@ class GridScene(CellScene[GridWorld]):
         self.fill(canvas, colours)
         if any(self.wind):
             self._draw_wind(canvas)
-        if grid.slip:
-            at = self.width / 2, self.height - 24
-            canvas.text(self._slip_legend(), at, 15, MUTED, max_width=self.width - MARGIN)
+        for i, remark in enumerate(reversed(self.env.remarks())):
+            at = self.width / 2, self.height - 20 - 22 * i
+            canvas.text(remark, at, 15, MUTED, max_width=self.width - MARGIN)
         if self.side >= LEGIBLE:
             self._draw_links(canvas)
-            self._name_cliff(canvas)
+            self._name_cliffs(canvas)
+            for (row, column), name in self.env.cell_names.items():
+                canvas.text(name, self.at(row + 0.33, column - 0.3), self.side * 0.22, MUTED)
             for row, column in np.ndindex(grid.cells.shape):
                 self._draw_badge(canvas, (row, column))
-        else:  # badges are larger than small cells, so only a few fit
+        else:  # badges are larger than small cells, so one stands for each kind
             for marked in map(np.argwhere, (grid.cells == "S", grid.goals)):
-                for row, column in marked[:: len(marked) // 8 + 1].tolist():
+                if len(marked):
+                    row, column = marked[abs(marked - marked.mean(axis=0)).sum(axis=1).argmin()]
                     self._draw_badge(canvas, (row, column))
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
@@ -73,7 +78,7 @@ class GridScene(CellScene[GridWorld]):
             if cell not in self.env.grid.teleports:
                 colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
                 canvas.line([self.at(*cell), self.at(*end)], colour, width)
-        for cell in {cell for cell, _ in ages}:
+        for cell in {cell for cell, _ in ages if self.side >= LEGIBLE}:
             self._draw_badge(canvas, cell)
         cell = self._cell(trail.states[-1, INDEX])
         here, radius = self.at(*cell), max(5, self.side * 0.27)
@@ -100,9 +105,7 @@ class GridScene(CellScene[GridWorld]):
         lines = self.map_text(cells, marks, here, pad)
         if any(self.wind):
             lines.append(" ".join(wind.rjust(pad) for wind in winds) + f"  {self._wind_legend()}")
-        if self.env.grid.slip:
-            lines.append(self._slip_legend())
-        lines += self.window_text(here)
+        lines += self.env.remarks() + self.window_text(here)
         if steps and steps[-1][1]:
             lines.append("fell off the cliff, and back to the start")
         return lines
@@ -118,48 +121,40 @@ class GridScene(CellScene[GridWorld]):
             yield self._cell(states[i]), fall, self._cell(states[i + 1])
 
     def _label(self, cell: Cell) -> str:
-        symbol, prize = self.env.grid.cells[cell], self.env.grid.prizes[cell]
-        if symbol == "." and prize:
-            return f"{prize:+.3g}"
+        symbol = self.env.grid.cells[cell]
         return self.letters.get(cell, "" if symbol in ".#C" else symbol)
 
     def _draw_badge(self, canvas: "Canvas", cell: Cell) -> None:
-        if not (label := self._label(cell)):
-            return
+        grid, label = self.env.grid, self._label(cell)
+        prize = grid.teleports[cell][1] if cell in grid.teleports else grid.prizes[cell]
         (x, y), side = self.at(*cell), self.side if self.side >= LEGIBLE else 32
         fill: Colour = tuple(self.colours[cell].tolist())
-        canvas.disc((x, y), side * 0.3, fill)
-        prize = self.env.grid.prizes[cell]
-        if prize and self.env.grid.cells[cell] != "." and side >= 44:
-            canvas.text(f"{prize:+.3g}", (x, y + side * 0.3), side * 0.24, max_width=side * 0.9)
+        if label:
+            canvas.disc((x, y), side * 0.3, fill)
+        if prize and side >= 44:
+            canvas.text(f"{prize:+.3g}", (x, y + side * 0.33), side * 0.24, max_width=side * 0.9)
             y -= side * 0.07
         canvas.text(label, (x, y), max(12, side * 0.45), max_width=side * 0.8)
 
     def _draw_links(self, canvas: "Canvas") -> None:
         """An arrow for each teleport and passage, and a bar across a passage that is shut."""
         grid, side = self.env.grid, self.side
-        links = [(cell, end, f"{reward:+.3g}") for cell, (end, reward) in grid.teleports.items()]
+        links = [(cell, end, 0.75) for cell, (end, _) in grid.teleports.items()]
         for (cell, action), end in grid.passages.items():
             if end != cell:
-                links.append((cell, end, ""))
+                links.append((cell, end, 0))
                 continue
             middle = complex(*self.at(*cell + grid.moves[action] / 2))
             half = complex(*grid.moves[action] * (1, -1)) * side / 2
             canvas.line([(p.real, p.imag) for p in (middle - half, middle + half)], _FILLS["#"], 4)
-        for cell, end, label in links:
+        for cell, end, bow in links:
             a, b = complex(*self.at(*cell)), complex(*self.at(*end))
-            bend = (b - a) / (abs(b - a) or 1) * side * -0.75j * bool(label)
+            bend = (b - a) / (abs(b - a) or 1) * side * -1j * bow
             arc = curve(*((p.real, p.imag) for p in (a, a + bend, b + bend, b)), pieces=40)
             ends = self.at(*cell), self.at(*end)
-            arc = [p for p in arc if min(math.dist(p, tip) for tip in ends) > side * 0.34]
+            arc = [p for p in arc if min(math.dist(p, tip) for tip in ends) > side * 0.3]
             if len(arc) > 1:
                 canvas.arrow(arc, BLUE, 2.5)
-                beside = (a + b) / 2 + bend * 1.2
-                canvas.text(label, (beside.real, beside.imag), max(11, side * 0.3), BLUE)
-
-    def _slip_legend(self) -> str:
-        way = "sideways" if self.env.grid.slip_to == "sideways" else "another way"
-        return f"a move slips {way} with probability {self.env.grid.slip:.3g}"
 
     def _wind_legend(self) -> str:
         gusts = self.env.grid.gusts
@@ -181,12 +176,10 @@ class GridScene(CellScene[GridWorld]):
         at = self.width / 2, self.bottom + 44
         canvas.text(self._wind_legend(), at, 15, MUTED, max_width=self.width - MARGIN)
 
-    def _name_cliff(self, canvas: "Canvas") -> None:
-        """Write the name across the longest level stretch of cliff, if it fits."""
+    def _name_cliffs(self, canvas: "Canvas") -> None:
+        """Write a name across each level stretch of cliff."""
         edges = np.diff(self.env.cells == "C", axis=1, prepend=False, append=False)
-        rows, columns = np.nonzero(edges)
-        lengths = columns[1::2] - columns[::2]
-        if lengths.max(initial=0) >= 3:
-            i = lengths.argmax()
-            at = self.at(rows[2 * i], columns[2 * i] + (lengths[i] - 1) / 2)
-            canvas.text("The Cliff", at, max(10, self.side * 0.38), WHITE)
+        for (row, first), (_, end) in np.argwhere(edges).reshape(-1, 2, 2).tolist():
+            name, size = ("The Cliff", 0.38) if end - first >= 3 else ("cliff", 0.3)
+            at, room = self.at(row, (first + end - 1) / 2), (end - first) * self.side
+            canvas.text(name, at, max(10, self.side * size), WHITE, max_width=room)
