@@ -15,10 +15,10 @@ Layout = str | Path | Iterable[str] | NDArray[np.str_]
 def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np.str_]:
     """A (rows, columns) array of symbols, from a list of rows, one string or a file.
 
-    Letter case, blank lines, a title above the map, quotes, and spaces, tabs, commas, semicolons
+    Letter case, blank lines, a title or a code fence, quotes, and spaces, tabs, commas, semicolons
     or bars between cells do not matter.
     """
-    lines = [line for line in _lines(layout) if line.translate(_SEPARATORS)]
+    lines = [line for line in _lines(layout) if line.translate(_SEPARATORS)[:3] not in ("", "```")]
     rows = [line.translate(_SEPARATORS).upper() for line in lines]
     if sum(map(len, rows)) > MAX_CELLS:
         raise ValueError(f"the layout has more than the limit of {MAX_CELLS:,} cells")
@@ -58,9 +58,9 @@ def _is_title(line: str, last_row: str, symbols: str) -> bool:
     """Whether the line is words. One that could be a mistyped row is not, and so is refused."""
     row = line.translate(_SEPARATORS).upper()
     unknown = [letter for letter in row if letter not in symbols]
-    if len(set(unknown)) < 2 or 2 * len(unknown) < len(row):
-        return False
-    return len(row) != len(last_row) or ("." not in row and bool(re.search("[A-Z][a-z]", line)))
+    has_word = "." not in row and "#" not in row[1:] and re.search("[A-Z][a-z]", line)
+    is_foreign = 2 * len(unknown) >= len(row) and len(row) != len(last_row)
+    return len(set(unknown)) >= 2 and bool(has_word or is_foreign)
 
 
 def _refuse_empty_cells(lines: list[str]) -> None:

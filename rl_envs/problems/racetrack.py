@@ -55,6 +55,7 @@ class Racetrack(FiniteEnv):
         **options: Any,
     ) -> None:
         self.cells = read_layout(layout, ".#SF", required="SF")
+        self.cells.flags.writeable = False
         self.reverse = checks.flag("reverse", reverse)
         self.noise = checks.number("noise", noise, 0, 1)
         self.step_reward = checks.number("step_reward", step_reward)

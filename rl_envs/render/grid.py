@@ -59,8 +59,10 @@ class GridScene(CellScene[GridWorld]):
         if self.side >= LEGIBLE:
             self._draw_links(canvas)
             self._name_cliffs(canvas)
+            exits = {cell for (cell, _), end in grid.passages.items() if end != cell}
             for (row, column), name in self.env.cell_names.items():
-                canvas.text(name, self.at(row + 0.33, column - 0.3), self.side * 0.22, MUTED)
+                y = row + (0.33 if (row, column) in exits else -0.33)  # clear of the arrows
+                canvas.text(name, self.at(y, column - 0.3), self.side * 0.22, MUTED)
             for row, column in np.ndindex(grid.cells.shape):
                 self._draw_badge(canvas, (row, column))
         else:  # badges are larger than small cells, so one stands for each kind

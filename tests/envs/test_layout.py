@@ -17,6 +17,8 @@ def cells(layout):
         "....\r\nSCCG\r\n",
         "....\rSCCG\r",
         "My map\n....\nSCCG",
+        "Start\n....\nSCCG",
+        "```text\n....\nSCCG\n```",
         "Maze\n....\nSCCG",
         "# the cliff, v2.1\nSaved 2024-05-01,,,\n\n.,.,.,.\nS,C,C,G",
         "| . | . | . | . |\n| S | C | C | G |",
