@@ -14,7 +14,24 @@ from rl_agents.core.seeds import Runs
 from rl_agents.core.step_sizes import SampleAverage, Unbiased
 from rl_agents.core.structs import compiled
 from rl_agents.core.values import Uniform
-from rl_agents.exact import Solution, policy_iteration, policy_value, solve, value_iteration
+from rl_agents.exact import (
+    AverageReward,
+    AverageRewardSolution,
+    FiniteHorizonSolution,
+    LinearAnalysis,
+    Solution,
+    episode_length,
+    policy_average_reward,
+    policy_iteration,
+    policy_loss,
+    policy_q_values,
+    policy_value,
+    solve,
+    solve_average_reward,
+    solve_finite_horizon,
+    value_iteration,
+    visit_distribution,
+)
 from rl_agents.features import FeatureMatrix, TileCoding
 from rl_agents.td import ExpectedSarsa, QLearning, Sarsa, TDPrediction
 
@@ -22,6 +39,8 @@ __all__ = [
     "UCB",
     "ActionValueAgent",
     "Agent",
+    "AverageReward",
+    "AverageRewardSolution",
     "DivergenceError",
     "Episode",
     "EpsilonGreedy",
@@ -29,7 +48,9 @@ __all__ = [
     "ExpectedSarsa",
     "Exponential",
     "FeatureMatrix",
+    "FiniteHorizonSolution",
     "Linear",
+    "LinearAnalysis",
     "QLearning",
     "Runs",
     "SampleAverage",
@@ -41,11 +62,18 @@ __all__ = [
     "Unbiased",
     "Uniform",
     "compiled",
+    "episode_length",
     "evaluate_policy",
     "play_episode",
+    "policy_average_reward",
     "policy_iteration",
+    "policy_loss",
+    "policy_q_values",
     "policy_value",
     "record_episodes",
     "solve",
+    "solve_average_reward",
+    "solve_finite_horizon",
     "value_iteration",
+    "visit_distribution",
 ]

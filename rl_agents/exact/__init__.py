@@ -1,6 +1,33 @@
-"""Exact answers for finite problems, by dynamic programming (chapters 3 and 4)."""
+"""Exact answers for finite problems, worked out from their models."""
 
+from rl_agents.exact.average_reward import (
+    AverageReward,
+    AverageRewardSolution,
+    policy_average_reward,
+    solve_average_reward,
+)
+from rl_agents.exact.evaluation import policy_loss, policy_q_values, policy_value
+from rl_agents.exact.finite_horizon import FiniteHorizonSolution, solve_finite_horizon
+from rl_agents.exact.linear import LinearAnalysis
 from rl_agents.exact.solution import Solution
-from rl_agents.exact.solvers import policy_iteration, policy_value, solve, value_iteration
+from rl_agents.exact.solvers import policy_iteration, solve, value_iteration
+from rl_agents.exact.visits import episode_length, visit_distribution
 
-__all__ = ["Solution", "policy_iteration", "policy_value", "solve", "value_iteration"]
+__all__ = [
+    "AverageReward",
+    "AverageRewardSolution",
+    "FiniteHorizonSolution",
+    "LinearAnalysis",
+    "Solution",
+    "episode_length",
+    "policy_average_reward",
+    "policy_iteration",
+    "policy_loss",
+    "policy_q_values",
+    "policy_value",
+    "solve",
+    "solve_average_reward",
+    "solve_finite_horizon",
+    "value_iteration",
+    "visit_distribution",
+]

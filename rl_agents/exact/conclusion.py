@@ -15,14 +15,12 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
     mdp, values = problem.mdp, estimate.values
     trapped = np.isneginf(values)
     finite = np.where(trapped, 0, values)
-    q_values = mdp.q_values(finite, gamma, estimate.means)
-    if trapped.any():
-        q_values[mdp.may_enter(trapped) | trapped[:, None]] = -np.inf
+    q_values = mdp.q_values(values, gamma, estimate.means)
 
     # Under a loose `tol` a tie may be a real loss at every step, so the policy is choosier.
     size, tie = abs(finite).max(), 2 * estimate.error
     close_tie = min(tie, 1e-11 * size)
-    best, optimal, policy = _rank(q_values, tie, close_tie)
+    best, optimal, policy = rank(q_values, tie, close_tie)
     optimal &= mdp.allowed
     policy[trapped] = estimate.policy[trapped]
     residual = float(abs(np.where(trapped, 0, best) - finite).max())
@@ -39,7 +37,7 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
         policy=policy[shown] + problem.first_action,
         optimal_actions=optimal[shown],
         gamma=gamma,
-        start_value=_mean(values[shown], problem.initial),
+        start_value=problem.start_value(values),
         iterations=estimate.iterations,
         error_bound=error_bound if error_bound < np.inf else None,
         residual=residual,
@@ -59,12 +57,8 @@ def _ending(
     return ending_policy(graph, pairs, np.where(pairs.any(axis=1), smallest, policy), gamma)
 
 
-def _mean(values: Floats, chances: Floats | None) -> float | None:
-    return None if chances is None else float((np.where(chances > 0, values, 0) * chances).sum())
-
-
 @kernel
-def _rank(q_values: Floats, tie: float, close_tie: float) -> tuple[Floats, Flags, Actions]:
+def rank(q_values: Floats, tie: float, close_tie: float) -> tuple[Floats, Flags, Actions]:
     """Per state: the best value, the actions within `tie`, and the first within `close_tie`."""
     n_states, n_actions = q_values.shape
     bests, policy = np.empty(n_states), np.empty(n_states, np.intp)

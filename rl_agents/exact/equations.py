@@ -21,46 +21,61 @@ class Equations:
         self.chain, self.gamma = chain, gamma
         self.factor = factor or chain.n_states <= _ALWAYS_FACTOR
         going_on = sparse.diags_array(gamma * ~chain.terminal, dtype=float)
-        self._system = sparse.eye_array(chain.n_states) - going_on @ chain.matrix
+        self._system = sparse.eye_array(chain.n_states) - going_on @ chain.transitions
 
+    @cached_property
     def steps(self) -> Floats:
         """The expected discounted number of steps from each state, to a few digits."""
         return self._solve(np.where(self.chain.terminal, 0.0, 1.0))
 
-    def values(self) -> tuple[Floats, float]:
-        """The values and their error. Each round solves for what the last one got wrong."""
-        if (1 - self.gamma) * _MAX_STEPS < 1 and not abs(self.steps()).max() < _MAX_STEPS:
-            raise _too_long()
+    def values(self, rewards: Floats | None = None) -> tuple[Floats, float]:
+        """The values and their error. Each round solves for what the last one got wrong.
+
+        `rewards` replace the chain's own, except in terminal states.
+        """
+        self._refuse_endless()
+        rewards = self.chain.rewards[:, 0] if rewards is None else rewards * ~self.chain.terminal
         values, error = np.zeros(self.chain.n_states), np.inf
         while True:
-            correction = self._solve(self._residual(values))
+            correction = self._solve(self._residual(rewards, values))
             values += correction
             before, error, size = error, abs(correction).max(), abs(values).max()
             if error <= 2 * EPSILON * size or not error < before / 2:
                 break
-        if not error <= 1e-9 * max(size, abs(self.chain.rewards).max()):
+        if not error <= 1e-9 * max(size, abs(rewards).max()):
             raise _too_long()
         return values, error
 
-    def _residual(self, values: Floats) -> Floats:
-        """r + gamma P v - v, summed over differences of values so that no digits cancel."""
-        chain, starts = self.chain, self.chain.matrix.indptr
-        gains = chain.probabilities * (values[chain.next_states] - values.repeat(np.diff(starts)))
-        gain = np.add.reduceat(gains, starts[:-1])
-        return chain.rewards[:, 0] + self.gamma * gain - (1 - self.gamma) * values
+    def visits(self, first_states: Floats) -> Floats:
+        """The expected discounted number of steps taken from each state (equation 9.2)."""
+        self._refuse_endless()
+        visits = np.zeros(self.chain.n_states)
+        for _ in range(2):  # the second round mends the first
+            missing = (first_states - visits @ self._system) * ~self.chain.terminal
+            visits += self._solve(missing, transposed=True)
+        return visits.clip(min=0)
 
-    def _solve(self, right: Floats) -> Floats:
+    def _refuse_endless(self) -> None:
+        if (1 - self.gamma) * _MAX_STEPS < 1 and not abs(self.steps).max() < _MAX_STEPS:
+            raise _too_long()
+
+    def _residual(self, rewards: Floats, values: Floats) -> Floats:
+        """r + gamma P v - v, summed over differences of values so that no digits cancel."""
+        matrix = self.chain.transitions
+        gains = matrix.data * (values[matrix.indices] - values.repeat(np.diff(matrix.indptr)))
+        gain = np.add.reduceat(gains, matrix.indptr[:-1])
+        return rewards + self.gamma * gain - (1 - self.gamma) * values
+
+    def _solve(self, right: Floats, transposed: bool = False) -> Floats:
         """A chain that mixes fast has huge factors but needs few Krylov steps, and vice versa."""
         if not (size := abs(right).max()):
             return right
         if not self.factor:
-            right = right / size
-            with np.errstate(all="ignore"):
-                found, _ = linalg.bicgstab(self._system, right, rtol=1e-9, maxiter=_KRYLOV_STEPS)
-                if abs(self._system @ found - right).max() < 1e-5:
-                    return size * found * ~self.chain.terminal
-            self.factor, right = True, size * right
-        return self._factors.solve(right) * ~self.chain.terminal
+            found = _iterate(self._system.T if transposed else self._system, right / size)
+            if found is not None:
+                return size * found * ~self.chain.terminal
+            self.factor = True
+        return self._factors.solve(right, "T" if transposed else "N") * ~self.chain.terminal
 
     @cached_property
     def _factors(self) -> Any:
@@ -68,6 +83,19 @@ class Equations:
             return linalg.splu(self._system.tocsc(), diag_pivot_thresh=0)
         except RuntimeError:
             raise _too_long() from None
+
+
+def _iterate(system: Any, right: Floats) -> Floats | None:
+    """A rough solution by BiCGSTAB, if it finds one soon. `right` is at most 1 in size."""
+    found = np.zeros(len(right))
+    with np.errstate(all="ignore"):
+        for _ in range(5):  # after a breakdown it can start again from where it got to
+            found, status = linalg.bicgstab(system, right, found, rtol=1e-9, maxiter=_KRYLOV_STEPS)
+            if abs(system @ found - right).max() < 1e-5:
+                return found
+            if status > 0:
+                break
+    return None
 
 
 def _too_long() -> ValueError:

@@ -69,12 +69,13 @@ class Graph:
         return steps, pair_steps
 
 
-def recurrent(chain: Mdp) -> Flags:
-    """The states that an MDP with one action returns to for ever."""
-    links = chain.matrix.copy() > 0
+def recurrent_classes(chain: Mdp) -> Actions:
+    """For an MDP with one action, which closed set each state is in, or -1 if it is transient."""
+    links = chain.transitions.copy() > 0
     _, classes = csgraph.connected_components(links, connection="strong")
     sources, targets = (classes[states] for states in links.nonzero())
-    return ~np.isin(classes, sources[sources != targets])
+    closed = np.bincount(sources[sources != targets], minlength=classes.max() + 1) == 0
+    return np.where(closed, closed.cumsum() - 1, -1)[classes]
 
 
 @kernel

@@ -18,6 +18,7 @@ Indices = NDArray[np.uint32]
 Outcomes = tuple[Indices, Indices, Floats]  # starts, next states, probabilities
 
 EPSILON = float(np.finfo(float).eps)
+MAX_NUMBERS = 200_000_000  # in any one array that is larger than the model
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,12 @@ class Mdp:
         for array in (self.rows, self.rewards, *self.outcomes):
             array.flags.writeable = False
 
+    @staticmethod
+    def of(rows: Indices, rewards: Floats, matrix: sparse.csr_array, terminal: Flags) -> "Mdp":
+        """From a (rows, states) matrix that we have derived from a checked MDP."""
+        starts, next_states = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+        return Mdp(rows, rewards, starts, next_states, matrix.data, terminal)
+
     @property
     def n_states(self) -> int:
         return len(self.rows)
@@ -58,6 +65,11 @@ class Mdp:
         """The probabilities as (rows, states)."""
         parts = self.probabilities, self.next_states.view(np.int32), self.starts.view(np.int32)
         return sparse.csr_array(parts, (len(self.starts) - 1, self.n_states))
+
+    @cached_property
+    def transitions(self) -> sparse.csr_array:
+        """The probabilities of an MDP with one action, as (states, states)."""
+        return self.matrix[self.rows[:, 0]]
 
     @cached_property
     def precision(self) -> float:
@@ -85,7 +97,10 @@ class Mdp:
         return means(self.outcomes, self._all_rows if rows is None else rows, values)
 
     def q_values(self, values: Floats, gamma: float, means: Floats | None = None) -> Floats:
-        """r(s, a) + gamma * E[v(s')], for finite `values` (equation 4.6)."""
+        """r(s, a) + gamma * E[v(s')] (equation 4.6). `values` may hold minus infinity."""
+        if (trapped := np.isneginf(values)).any():
+            finite = self.q_values(np.where(trapped, 0, values), gamma)
+            return np.where(self.may_enter(trapped), -np.inf, finite)
         means = self.expected(values) if means is None else means
         q_values = (gamma * means).take(self.rows)
         q_values += self.rewards
@@ -110,8 +125,21 @@ class Mdp:
     def chain(self, matrix: sparse.csr_array, rewards: Floats) -> "Mdp":
         """The MDP with one action and these transitions between our states."""
         rows = np.arange(self.n_states, dtype=np.uint32).reshape(-1, 1)
-        starts, next_states = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
-        return Mdp(rows, rewards.reshape(-1, 1), starts, next_states, matrix.data, self.terminal)
+        return Mdp.of(rows, rewards.reshape(-1, 1), matrix, self.terminal)
+
+    def stopped_at(self, states: Flags) -> "Mdp":
+        """The same MDP with these states made terminal."""
+        stops = np.flatnonzero(states).astype(np.uint32)
+        rows, rewards = self.rows.copy(), self.rewards.copy()
+        rows[stops], rewards[stops] = len(self.starts) - 1 + np.arange(len(stops))[:, None], 0
+        return Mdp(
+            rows,
+            rewards,
+            np.append(self.starts, self.starts[-1] + np.arange(1, len(stops) + 1, dtype=np.uint32)),
+            np.append(self.next_states, stops),
+            np.append(self.probabilities, np.ones(len(stops))),
+            self.terminal | states,
+        )
 
     def with_exit(self, states: Flags) -> "Mdp":
         """Add a last action, allowed in `states`, that leads to a new terminal state for free."""

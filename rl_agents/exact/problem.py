@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
+from gymnasium.wrappers import TimeLimit
 from numpy.typing import NDArray
 
 from rl_agents.core import checks
-from rl_agents.core.envs import Env, as_env, discount
+from rl_agents.core.envs import Env, as_env, discount, wrappers
+from rl_agents.core.given import TOLERANCE
 from rl_agents.exact import guards, reading
 from rl_agents.exact.mdp import Flags, Floats, Mdp
 
@@ -20,15 +22,64 @@ class Problem:
 
     mdp: Mdp
     rewards: Floats  # as the MDP's, but an illegal action has that of the one it acts as
+    outcome_rewards: Floats  # (outcomes,); `rewards` includes their mean
     observations: NDArray[np.integer]  # (states,)
     masks: Flags  # (states, actions), as the env shows them to an agent
     initial: Floats | None
     first_action: int = 0
     env: Env | None = None
+    reward_stds: Any = ()  # (outcomes,), if any reward is noisy
 
     @property
     def n_states(self) -> int:
         return len(self.observations)
+
+    @property
+    def time_limit(self) -> int | None:
+        """The step at which the env cuts an episode off, if it does."""
+        layers = () if self.env is None else wrappers(self.env)
+        limits = [layer._max_episode_steps for layer in layers if isinstance(layer, TimeLimit)]
+        return min(limits, default=None)
+
+    def carried(self, name: str) -> Any:
+        """Data that the env carries, such as its features, or None."""
+        return None if self.env is None else getattr(self.env.unwrapped, name, None)
+
+    def by_state(self, table: Any) -> Any:
+        """If states look alike and `table` has a row per observation, give it one per state."""
+        if isinstance(table, list | tuple) or getattr(table, "shape", None):
+            n_observations = self.observations.max() + 1
+            if len(table) == n_observations < self.n_states and self.observations.min() >= 0:
+                return np.asarray(table)[self.observations]
+        return table
+
+    def padded(self, table: NDArray[Any]) -> NDArray[Any]:
+        """A row per state of the env, followed by zeros for any that only the MDP has."""
+        spare = np.zeros((self.mdp.n_states - len(table), *table.shape[1:]), table.dtype)
+        return np.concatenate([table, spare])
+
+    def state_values(self, name: str, given: Any) -> Floats:
+        """A number, or one per state, for each state of the MDP. A terminal state's is 0."""
+        given = self.by_state(given) if np.ndim(given) else np.full(self.n_states, given)
+        values = self.padded(checks.array(name, given, (self.n_states,)))
+        if abs(values).max() > reading.MAX_REWARD:
+            raise ValueError(f"{name} must be at most {reading.MAX_REWARD:g} in size")
+        return values * ~self.mdp.terminal
+
+    def first_states(self) -> Floats:
+        """The chance to start in each state of the MDP."""
+        if self.initial is None:
+            raise ValueError(
+                "the env states no distribution of first states, or overrides the reset that it "
+                "came with: set its initial_state_distrib, or pass env.unwrapped.model"
+            )
+        return self.padded(self.initial)
+
+    def start_value(self, values: Floats) -> float | None:
+        """The mean over first states, if they are known. Values may be infinite elsewhere."""
+        if self.initial is None:
+            return None
+        return float((np.where(self.initial > 0, values[: self.n_states], 0) * self.initial).sum())
 
     def discount(self, gamma: float | None) -> float:
         if self.env is not None:
@@ -62,21 +113,23 @@ def _is_model(source: Any) -> bool:
 
 
 def _from_model(model: Any) -> Problem:
-    mdp, rewards = reading.checked_mdp(*(getattr(model, name) for name in reading.MODEL_ARRAYS))
+    arrays = (getattr(model, name) for name in reading.MODEL_ARRAYS)
+    mdp, rewards, by_outcome = reading.checked_mdp(*arrays)
     observations = reading.shaped("observations", model.observations, np.int64, (mdp.n_states,))
-    return Problem(mdp, rewards, observations, mdp.allowed, _initial(model.initial, mdp.n_states))
+    initial, stds = _initial(model.initial, mdp.n_states), getattr(model, "reward_stds", ())
+    return Problem(mdp, rewards, by_outcome, observations, mdp.allowed, initial, reward_stds=stds)
 
 
 def _from_toy_text(table: Any, env: Any = None) -> Problem:
     states = _indices(table, getattr(env, "observation_space", None))
     first = reading.entry(table, states.start)
     actions = _indices(first, getattr(env, "action_space", None))
-    mdp, rewards = reading.toy_text_mdp(table, states, actions)
+    mdp, rewards, by_outcome = reading.toy_text_mdp(table, states, actions)
     masks = mdp.allowed[: len(states)]
     if callable(getattr(env, "action_mask", None)):  # Taxi's advice to agents
         masks = np.array([env.action_mask(state) for state in states], bool)
     initial = _initial(getattr(env, "initial_state_distrib", None), len(states))
-    return Problem(mdp, rewards, np.array(states), masks, initial, actions.start)
+    return Problem(mdp, rewards, by_outcome, np.array(states), masks, initial, actions.start)
 
 
 def _indices(table: Any, space: Any) -> range:
@@ -93,6 +146,6 @@ def _initial(chances: Any, n_states: int) -> Floats | None:
     if chances is None:
         return None
     initial = reading.shaped("the initial distribution", chances, float, (n_states,))
-    if not (initial.min() >= 0 and abs(initial.sum() - 1) <= reading.TOLERANCE):
+    if not (initial.min() >= 0 and abs(initial.sum() - 1) <= TOLERANCE):
         raise ValueError("the initial distribution must be probabilities that sum to 1")
     return initial / initial.sum()

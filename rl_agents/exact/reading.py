@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_agents.core.caching import kernel
+from rl_agents.core.given import TOLERANCE
 from rl_agents.exact.mdp import EPSILON, Flags, Floats, Indices, Mdp, name_states, states_of
 
-TOLERANCE = 1e-6  # lets in probabilities that were rounded to float32
 MAX_REWARD = 1e100  # keeps values, and their squares, far from overflow
 MODEL_ARRAYS = (
     "rows",
@@ -34,8 +34,8 @@ def checked_mdp(
     outcome_rewards: Any,
     terminal: Any,
     first: tuple[int, int] = (0, 0),
-) -> tuple[Mdp, Floats]:
-    """The MDP, and the expected rewards of all pairs. Errors count pairs from `first`."""
+) -> tuple[Mdp, Floats, Floats]:
+    """The MDP, and the rewards of all pairs and outcomes. Errors count pairs from `first`."""
     pairs, outcomes = np.shape(rows), (np.size(probabilities),)
     if len(pairs) != 2 or 0 in pairs:
         raise ValueError(f"the model's rows must have shape (states, actions), not {pairs}")
@@ -91,10 +91,10 @@ def checked_mdp(
         mdp = mdp.only(legal)
     if terminal.any() and (mdp.may_enter(~terminal)[terminal].any() or rewards[terminal].any()):
         raise ValueError("the model's terminal states must be absorbing at reward 0")
-    return mdp, rewards
+    return mdp, rewards, outcome_rewards
 
 
-def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats]:
+def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats, Floats]:
     """As `checked_mdp`. Outcomes that terminate lead to one more state, whatever they name."""
     end = len(states)
     listed: list[Any] = []

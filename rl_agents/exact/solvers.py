@@ -9,7 +9,7 @@ from rl_agents.core import checks
 from rl_agents.exact.conclusion import conclude
 from rl_agents.exact.improvement import improve_until_stable
 from rl_agents.exact.mdp import Floats, Mdp
-from rl_agents.exact.policies import policy_chain, read_policy
+from rl_agents.exact.policies import read_policy
 from rl_agents.exact.problem import Problem, read_problem
 from rl_agents.exact.solution import Estimate, Solution
 from rl_agents.exact.sweeps import iterate_truncated, iterate_values
@@ -64,23 +64,10 @@ def policy_iteration(
     return _solution(problem, gamma, tol, as_given)
 
 
-def policy_value(env: Any, policy: Any, gamma: float | None = None) -> Floats:
-    """The exact value of each state under a policy.
-
-    At gamma 1 that is minus infinity where the policy may go on paying costs for ever.
-
-    Args:
-        env: An env with a finite model or a toy-text `P`, its id, or that model or `P`.
-        policy: An action per state; probabilities as (states, actions); a function from an
-            observation to an action or to probabilities; or anything with `predict`, whose
-            deterministic actions are judged, unless it also has `policy_probabilities`.
-        gamma: The discount. By default the env's own.
-    """
-    problem = read_problem(env)
-    gamma = problem.discount(gamma)
-    chain = policy_chain(problem, read_policy(problem, policy))
+def chain_values(chain: Mdp, gamma: float) -> Floats:
+    """The values of an MDP with one action. At gamma 1 it need not terminate."""
     method = iterate_truncated if chain.n_states > _SWEEP_FROM else None
-    return _optimum(chain, gamma, 0.0, method).values[: problem.n_states]
+    return _optimum(chain, gamma, 0.0, method).values
 
 
 def _solution(problem: Problem, gamma: float | None, tol: float, method: Method | None) -> Solution:

@@ -20,7 +20,7 @@ def ending_policy(graph: Graph, pairs: Flags, policy: Actions, gamma: float) -> 
     keep = graph.reaching(mdp.pairs(policy), mdp.terminal)
     if gamma == 1 and pairs[~mdp.terminal].sum(axis=1).max(initial=0) > 1:
         # Drifting away from the goal also ends, in theory, but too late for anyone to evaluate.
-        keep &= Equations(mdp.following(policy), 1 - 0.01 / _PATIENCE).steps() < _PATIENCE
+        keep &= Equations(mdp.following(policy), 1 - 0.01 / _PATIENCE).steps < _PATIENCE
     if (keep | ~can_end).all():
         return policy
     return np.where(keep | ~can_end, policy, graph.heading_for(pairs, mdp.terminal))

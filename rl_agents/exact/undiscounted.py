@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rl_agents.exact.graph import Graph, recurrent
+from rl_agents.exact.graph import Graph, recurrent_classes
 from rl_agents.exact.improvement import improve_until_stable
 from rl_agents.exact.mdp import Actions, Mdp, name_states, states_of
 from rl_agents.exact.solution import Estimate
@@ -51,9 +51,10 @@ def _improve_with_exits(mdp: Mdp, guess: Estimate | None) -> Estimate:
         """Improving a policy that ends gives another, unless it has found a loop that pays."""
         pairs = mdp.pairs(policy)
         if (endless := ~graph.reaching(pairs, mdp.terminal)).any():
+            loop = endless & (recurrent_classes(mdp.following(policy)) >= 0)
             raise ValueError(
                 "at gamma 1 the values are unbounded: a rewarding loop through "
-                f"{name_states(endless & recurrent(mdp.following(policy)))} can go on for ever. "
+                f"{name_states(loop)} can go on for ever. "
                 "Pass a gamma below 1"
             )
 

@@ -1,12 +1,15 @@
 """Small problems that the solvers' tests share."""
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.spaces import Discrete
+from scipy import sparse
 
 from rl_agents.exact import policy_iteration, solve, value_iteration
 from rl_envs import FiniteEnv
 
 SOLVERS = [solve, value_iteration, policy_iteration]
+END = None
 
 
 class ToyText(gym.Env):
@@ -51,3 +54,41 @@ def grid(size, terminal, slip=0.0, step_reward=-1, goal_reward=0):
 
 def small_grid():
     return grid(4, [0, 15])
+
+
+def moves(*states):
+    """A deterministic problem: per state, a (next state, reward) per action."""
+    return ToyText(
+        {
+            state: {
+                a: [(1.0, to or 0, reward, to is END)] for a, (to, reward) in enumerate(options)
+            }
+            for state, options in enumerate(states)
+        }
+    )
+
+
+def random_env(rng, n_states, n_actions, successors, rewards, ending=0.0):
+    """State 0 is terminal if any step may end there."""
+    transitions = np.zeros((n_actions, n_states, n_states))
+    for row in transitions.reshape(-1, n_states):
+        np.add.at(row, rng.integers(n_states, size=successors), rng.dirichlet([1] * successors))
+    transitions *= 1 - ending
+    transitions[:, :, 0] += ending
+    legal = rng.random((n_states, n_actions)) < 0.8
+    legal[np.arange(n_states), rng.integers(n_actions, size=n_states)] = True
+    terminal = np.arange(n_states) < (ending > 0 or rng.random() < 0.5)
+    return FiniteEnv.from_arrays(transitions, rewards, 1, terminal=terminal, legal=legal)
+
+
+def sparse_env(n_states, n_actions=3):
+    """Each pair has three random successors, so the states mix fast."""
+    rng, starts = np.random.default_rng(0), np.arange(n_states + 1) * 3
+    matrices = [
+        sparse.csr_array(
+            (np.full(starts[-1], 1 / 3), rng.integers(n_states, size=starts[-1]), starts),
+            (n_states, n_states),
+        )
+        for _ in range(n_actions)
+    ]
+    return FiniteEnv.from_arrays(matrices, rng.normal(size=(n_states, n_actions)), None)

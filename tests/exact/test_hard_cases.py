@@ -5,26 +5,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from exact.problems import SOLVERS, ToyText, grid
+from exact.problems import END, SOLVERS, grid, moves
 from scipy import sparse
 
 from rl_agents.exact import policy_value, solve, value_iteration
 from rl_envs import FiniteEnv
 
 every_solver = pytest.mark.parametrize("solver", SOLVERS)
-END = None
-
-
-def moves(*states):
-    """A deterministic problem: per state, a (next state, reward) per action."""
-    return ToyText(
-        {
-            state: {
-                a: [(1.0, to or 0, reward, to is END)] for a, (to, reward) in enumerate(options)
-            }
-            for state, options in enumerate(states)
-        }
-    )
 
 
 def corridor(n_states, gamma):

@@ -4,25 +4,12 @@ import itertools
 
 import numpy as np
 import pytest
-from exact.problems import SOLVERS, grid
+from exact.problems import SOLVERS, grid, random_env
 from scipy import optimize, sparse
 
 from rl_agents.exact import policy_iteration, policy_value, solve
 from rl_envs import FiniteEnv
 from rl_envs.core.building import from_rows
-
-
-def random_env(rng, n_states, n_actions, successors, rewards, ending=0.0):
-    """State 0 is terminal if any step may end there."""
-    transitions = np.zeros((n_actions, n_states, n_states))
-    for row in transitions.reshape(-1, n_states):
-        np.add.at(row, rng.integers(n_states, size=successors), rng.dirichlet([1] * successors))
-    transitions *= 1 - ending
-    transitions[:, :, 0] += ending
-    legal = rng.random((n_states, n_actions)) < 0.8
-    legal[np.arange(n_states), rng.integers(n_actions, size=n_states)] = True
-    terminal = np.arange(n_states) < (ending > 0 or rng.random() < 0.5)
-    return FiniteEnv.from_arrays(transitions, rewards, 1, terminal=terminal, legal=legal)
 
 
 def linear_program(env, gamma):
