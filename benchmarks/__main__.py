@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-GROUPS = ("learning", "agents", "stepping", "solvers")
+GROUPS = ("learning", "agents", "stepping", "vectors", "solvers")
 
 
 def main(groups: list[str]) -> None:

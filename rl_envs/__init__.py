@@ -3,8 +3,9 @@
 from rl_envs.catalog import CATALOG, register_all, register_games
 from rl_envs.core.finite import FiniteEnv
 from rl_envs.core.model import FiniteModel
+from rl_envs.vector import vectorize
 
-__all__ = ["CATALOG", "FiniteEnv", "FiniteModel"]
+__all__ = ["CATALOG", "FiniteEnv", "FiniteModel", "vectorize"]
 
 register_all()
 register_games()

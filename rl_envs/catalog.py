@@ -184,6 +184,7 @@ def register_all() -> None:
         gym.register(
             entry.id,
             f"rl_envs.problems.{entry.entry_point}",
+            vector_entry_point=f"rl_envs.vector:{entry.id}",
             max_episode_steps=entry.max_episode_steps,
             kwargs=dict(entry.kwargs),
         )

@@ -1,0 +1,156 @@
+"""The bridge to Numba: compiles functions that run a problem's rules over a stored context."""
+
+import ctypes
+import hashlib
+import inspect
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import (
+    NativeValue,
+    intrinsic,
+    models,
+    overload_method,
+    register_jitable,
+    register_model,
+    unbox,
+)
+from numpy.typing import NDArray
+
+# Counting references to arrays would cost more than the step itself.
+_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+_GENERATOR = numba.typeof(np.random.default_rng(0))
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+class AddressOf(types.CPointer):
+    """A pointer that Python passes as a plain integer."""
+
+
+@unbox(AddressOf)
+def _unbox_address(kind: Any, number: Any, c: Any) -> Any:
+    address = c.pyapi.long_as_voidptr(number)
+    return NativeValue(c.builder.bitcast(address, c.context.get_value_type(kind)))
+
+
+register_model(AddressOf)(models.PointerModel)
+
+
+class Stored:
+    """A context laid out as compiled code reads it, which spares every call its conversion.
+
+    A context is a NamedTuple with a field `rules`. What is None in it costs nothing: Numba drops
+    the code for it.
+    """
+
+    def __init__(self, context: Any) -> None:
+        rules = context.rules._make(map(_read_only, context.rules))
+        self._context = context._replace(rules=rules)  # keeps the arrays alive
+        self.type = numba.typeof(self._context)
+        store = build(numba.njit, _store, types.void(types.intp, self.type), self.type)
+        size = store.targetctx.get_abi_sizeof(store.targetctx.get_data_type(self.type))
+        self.words: NDArray[np.int64] = np.zeros(size // 8 + 1, np.int64)
+        self.address: int = self.words.ctypes.data
+        store(self.address, self._context)
+
+
+@cache
+def build(decorator: Any, function: Any, signature: Any, context_type: Any) -> Any:
+    """Compile `function`, with `numba.njit` or `numba.cfunc`, for the rules of a context."""
+    rules_class = context_type[context_type.fields.index("rules")].instance_class
+    for caller in (function, rules_class.reset, rules_class.step):
+        _allow_callees(caller)
+    # Numba's cache notices edits to one file only, so the name carries a digest of all of ours.
+    # It cannot cover a user's rules, which are therefore never cached.
+    key = f"{rules_class.__module__} {context_type}".encode()
+    twin = FunctionType(function.__code__, function.__globals__)
+    twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(_SOURCES + key).hexdigest()[:16]}"
+    cached = rules_class.__module__.startswith("rl_envs.")
+    return decorator(signature, cache=cached, **_OPTIONS)(twin)
+
+
+@intrinsic
+def context_at(typing: Any, pointer: Any) -> Any:
+    """Like `pointer[0]`, which in Numba fails on a tuple that holds a bool."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.unpack_value(builder, pointer.dtype, arguments[0])
+
+    return pointer.dtype(pointer), generate
+
+
+def address_of(rng: np.random.Generator) -> int:
+    """Where NumPy keeps the generator's `bitgen_t`. Passing `rng` itself costs ten times more."""
+    return _capsule_pointer(rng.bit_generator.capsule, b"BitGenerator")
+
+
+@intrinsic
+def generator_at(typing: Any, address: Any) -> Any:
+    """The way back from `address_of`, in compiled code."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rng = cgutils.create_struct_proxy(_GENERATOR)(context, builder)
+        bits = cgutils.create_struct_proxy(types.NumPyRandomBitGeneratorType("bit_generator"))
+        bits = bits(context, builder)
+        words = builder.inttoptr(arguments[0], cgutils.intp_t.as_pointer())
+        names = ("state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double")
+        for i, name in enumerate(names):
+            setattr(bits, name, builder.load(cgutils.gep(builder, words, i)))
+        rng.bit_generator = bits._getvalue()
+        return rng._getvalue()
+
+    return _GENERATOR(address), generate
+
+
+def _store(address: int, context: Any) -> None:
+    _write(address, context)
+
+
+@intrinsic
+def _write(typing: Any, address: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = builder.inttoptr(arguments[0], context.get_data_type(value).as_pointer())
+        context.pack_value(builder, value, arguments[1], place)
+
+    return types.void(address, value), generate
+
+
+def _allow_callees(function: Any) -> None:
+    """Let Numba compile the plain functions that `function` calls by name."""
+    for name in function.__code__.co_names:
+        callee = function.__globals__.get(name)
+        if inspect.isfunction(callee):
+            _allow(callee)
+
+
+@cache
+def _allow(function: Any) -> None:
+    register_jitable(**_OPTIONS)(function)
+    _allow_callees(function)
+
+
+@overload_method(types.BaseNamedTuple, "reset", jit_options=_OPTIONS, strict=False)
+def _find_reset(self: Any, state: Any, rng: Any) -> Any:
+    return getattr(self.instance_class, "reset", None)
+
+
+@overload_method(types.BaseNamedTuple, "step", jit_options=_OPTIONS, strict=False)
+def _find_step(self: Any, state: Any, action: Any, rng: Any) -> Any:
+    return getattr(self.instance_class, "step", None)
+
+
+def _read_only(part: Any) -> Any:
+    """Numba compiles once for writeable arrays and again for others; a copy may have either."""
+    if isinstance(part, np.ndarray):
+        part = part.view()
+        part.flags.writeable = False
+    return part
