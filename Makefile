@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-interop lint benchmark
+.PHONY: demo test test-interop lint benchmark gallery
 
 demo: .venv/.test
 	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
@@ -20,6 +20,9 @@ lint: .venv/.lint
 
 benchmark: .venv/.test
 	$(BIN)/python -m benchmarks
+
+gallery: .venv/.test
+	$(BIN)/python docs/make_gallery.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

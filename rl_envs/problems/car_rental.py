@@ -67,7 +67,10 @@ class CarRental(FiniteEnv):
 
     The state is the cars at each site at night, `first * (max_cars + 1) + second`. The action is
     the number moved from the first site to the second, plus `max_move`. Moving cars that are not
-    there is illegal, and moves those that are. The book gives no start; ours is uniform.
+    there is illegal, and moves those that are.
+
+    The book gives no start; ours is uniform. The Poisson tails land on the boundary outcomes, so
+    no probability is lost.
 
     Args:
         max_cars: What a site can hold. Further cars disappear.
