@@ -42,7 +42,19 @@ class Timed(NamedTuple):
 
 
 # Bandits and Monte Carlo
-TIMED: list[Timed] = []
+ARMS = Problem("10 arms", lambda: gym.make("TenArmedBandit-v0"))
+MANY_ARMS = Problem("1000 arms", lambda: gym.make("TenArmedBandit-v0", n_arms=1000))
+TIMED = [
+    Timed("Bandit", {}, (ARMS, MANY_ARMS)),
+    Timed("Bandit", {"behaviour_policy": rl_agents.UCB(2)}, (ARMS, MANY_ARMS)),
+    Timed("GradientBandit", {}, (ARMS, MANY_ARMS)),
+    Timed("MonteCarloPrediction", {}, (SMALL, LARGE, TILES)),
+    Timed("MonteCarloControl", {}, (SMALL, LARGE, TILES)),
+    Timed("MonteCarloControl", {"exploring_starts": True}),
+    Timed("MonteCarloControl", {"target_policy": rl_agents.EpsilonGreedy(0)}),
+    # Every reward goes to every live trace, and here all are -1 and none fades.
+    Timed("DutchMonteCarlo", {}, (SMALL, LARGE, TILES), target=None),
+]
 
 # Temporal-difference learning
 TIMED += [Timed(name, {}, (SMALL, LARGE, TILES)) for name in ("Sarsa", "ExpectedSarsa")]

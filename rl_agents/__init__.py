@@ -1,5 +1,6 @@
 """The algorithms of Sutton and Barto's book, for any Gymnasium environment."""
 
+from rl_agents.bandits import Bandit, GradientBandit
 from rl_agents.core.agent import Agent
 from rl_agents.core.callbacks import Every
 from rl_agents.core.control import ActionValueAgent
@@ -33,6 +34,7 @@ from rl_agents.exact import (
     visit_distribution,
 )
 from rl_agents.features import FeatureMatrix, TileCoding
+from rl_agents.monte_carlo import DutchMonteCarlo, MonteCarloControl, MonteCarloPrediction
 from rl_agents.td import ExpectedSarsa, QLearning, Sarsa, TDPrediction
 
 __all__ = [
@@ -41,7 +43,9 @@ __all__ = [
     "Agent",
     "AverageReward",
     "AverageRewardSolution",
+    "Bandit",
     "DivergenceError",
+    "DutchMonteCarlo",
     "Episode",
     "EpsilonGreedy",
     "Every",
@@ -49,8 +53,11 @@ __all__ = [
     "Exponential",
     "FeatureMatrix",
     "FiniteHorizonSolution",
+    "GradientBandit",
     "Linear",
     "LinearAnalysis",
+    "MonteCarloControl",
+    "MonteCarloPrediction",
     "QLearning",
     "Runs",
     "SampleAverage",

@@ -243,6 +243,11 @@ class Agent(Learner):
         return self._place.env
 
     @property
+    def reset_options(self) -> dict[str, Any] | None:
+        """What `learn` passes to `env.reset` as `options`, and a loop of your own should too."""
+        return None
+
+    @property
     def weights(self) -> Floats:
         """What the agent learns. This is the live array, and can be read after divergence."""
         return np.empty(0)

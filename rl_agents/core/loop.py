@@ -28,6 +28,7 @@ class Loop(Struct):
 
     def __init__(self, agent: "Agent", world: World) -> None:
         self.agent, self.world = agent, world
+        world.reset_options = agent.reset_options
         self.last_step = self.last_episode = self.pause_episode = MAX_COUNT
 
     @compiled

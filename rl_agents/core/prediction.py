@@ -90,6 +90,7 @@ class StateValueAgent(ValueAgent):
     def _best(self, state: int) -> int:
         best, highest = 0, 0.0
         for action in range(self._n_actions):
-            if (probability := self.target_policy.probability(self.v, state, action)) > highest:
+            probability = self.target_policy.probability(self.v, state, action)
+            if probability > highest:
                 best, highest = action, probability
         return best

@@ -44,7 +44,7 @@ class Exponential(Schedule):
 
 
 class Rate(Struct):
-    """A number from 0 to 1, constant or on a schedule. Rules read `value`."""
+    """A number from 0 to `high`, constant or on a schedule. Rules read `value`."""
 
     value: float
     start: float
@@ -53,16 +53,18 @@ class Rate(Struct):
     by_episodes: bool
     geometric: bool
 
-    def __init__(self, name: str, setting: float | Schedule, *, positive: bool = False) -> None:
+    def __init__(
+        self, name: str, setting: float | Schedule, *, positive: bool = False, high: float = 1
+    ) -> None:
         if isinstance(setting, Schedule):
-            self.start = checks.number(f"the start of {name}", setting.start, 0, 1)
-            self.end = checks.number(f"the end of {name}", setting.end, 0, 1)
+            self.start = checks.number(f"the start of {name}", setting.start, 0, high)
+            self.end = checks.number(f"the end of {name}", setting.end, 0, high)
             self.span = int(setting.steps or setting.episodes or 0)
             self.by_episodes, self.geometric = setting.steps is None, setting.geometric
         elif callable(setting):
             raise TypeError(f"{name} must be a number or a schedule such as Linear, not a function")
         else:
-            setting = self.start = self.end = checks.number(name, setting, 0, 1)
+            setting = self.start = self.end = checks.number(name, setting, 0, high)
         if positive and self.start == self.end == 0:
             raise ValueError(f"{name} must be above 0, not {setting!r}")
         self.setting: Any = setting

@@ -44,6 +44,11 @@ class StepSize(Rate):
     def at(self, state: int, column: int) -> float:
         return self.value
 
+    @compiled
+    def weighted(self, state: int, column: int, weight: float) -> float:
+        """In place of `at`, for an update that counts `weight` times, which is above 0."""
+        return self.value * weight
+
 
 class CountedStepSize(StepSize):
     """Both kinds divide a gain by a running total of it, which for `Unbiased` fades."""
@@ -66,6 +71,14 @@ class CountedStepSize(StepSize):
         total = self.totals[state, column] * (1 - self.fading) + self.value
         self.totals[state, column] = total
         return self.value / (total if self.power == 1 else total**self.power)
+
+    @compiled
+    def weighted(self, state: int, column: int, weight: float) -> float:
+        gain = self.value * weight
+        total = self.totals[state, column] * (1 - self.fading) + gain
+        self.totals[state, column] = total
+        share = gain / total if gain else 0.0
+        return share if self.power == 1 else share**self.power
 
 
 def make_step_size(

@@ -91,6 +91,14 @@ class Trace(Struct):
                 self._store(cell, self.stored[cell] + amount * share)
 
     @compiled
+    def add_trace(self, other: "Trace", amount: float) -> None:
+        """z += amount * another trace of the same shape"""
+        amount *= other.scale / self.scale
+        for i in range(other.n_live):
+            cell = other.live[i]
+            self._store(cell, self.stored[cell] + amount * other.stored[cell])
+
+    @compiled
     def visit(self, state: int, column: int, alpha: float) -> None:
         """Raise the decayed traces of x(s, a) as this kind does (Equations 12.5, 12.11, 12.12)."""
         if self.kind == ACCUMULATING or self.kind == DUTCH:

@@ -27,6 +27,7 @@ class World(Struct):
 
     Attributes:
         error: What the env raised, once a call has returned FAILED.
+        reset_options: None, or `{"anywhere": True}` for exploring starts.
         observation: The last one as the env gave it, on the standard way.
     """
 
@@ -48,6 +49,7 @@ class World(Struct):
         self.env, self.percept, self.seed = env, percept, NO_SEED
         self.error: BaseException | None = None
         self.observation: Any = None
+        self.reset_options: dict[str, Any] | None = None
         self.numbers_address = percept.numbers.ctypes.data
         self.mask_address = percept.mask.ctypes.data
         self.reward = np.zeros(1)
@@ -87,7 +89,8 @@ class World(Struct):
 
     def attach(self) -> None:
         """Take over the env, which must have been reset, if it offers compiled functions."""
-        offer = self.env.unwrapped.compiled_step() if self._may_go_direct else None  # type: ignore[attr-defined]
+        inner: Any = self.env.unwrapped
+        offer = inner.compiled_step(**self.reset_options or {}) if self._may_go_direct else None
         self.is_direct = offer is not None
         if offer is not None:
             self.percept.has_mask = offer.has_mask
@@ -122,7 +125,8 @@ class World(Struct):
                 action = yield ending
                 if action == _RESET:
                     seed, self.seed = self.seed, NO_SEED
-                    observation, info = env.reset(seed=None if seed == NO_SEED else seed)
+                    options = {"options": dict(self.reset_options)} if self.reset_options else {}
+                    observation, info = env.reset(seed=None if seed == NO_SEED else seed, **options)
                     ending = 0
                     self.attach()
                 else:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rl_envs.core.env import RESETS, STEPS
 from rl_envs.core.jit import Stored, address_of, build, context_at, generator_at
-from rl_envs.core.rules import Rules
+from rl_envs.core.rules import Rules, start_anywhere
 from rl_envs.core.trail import record
 
 
@@ -21,6 +21,7 @@ class _Context(NamedTuple):
     masks: NDArray[np.int8] | None
     clock: NDArray[np.int64]
     ring: NDArray[np.float64] | None
+    starts: NDArray[Any] | None
 
 
 class CompiledStep:
@@ -56,6 +57,7 @@ class CompiledStep:
 def _reset(context: Any, observation: Any, mask: Any) -> None:
     env = context_at(context)
     env.rules.reset(env.state, generator_at(env.generator))
+    start_anywhere(env.starts, env.state, generator_at(env.generator))
     env.clock[RESETS] += 1
     env.clock[STEPS] = 0
     _observe(env.state, env.box_size, env.masks, observation, mask)

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from rl_envs.core import checks, trail
-from rl_envs.core.rules import Rules
+from rl_envs.core.rules import Rules, start_anywhere
 
 if TYPE_CHECKING:
     from rl_envs.core.compiled import CompiledStep
@@ -27,11 +27,13 @@ class BookEnv(gym.Env[Any, Any]):
         continuing: True if episodes never terminate.
         action_names: A readable name per action.
         info_fields: The entries of the state vector that `info` shows, as name: (index, type).
+        starts_anywhere: Whether `reset` takes the option "anywhere", for exploring starts.
     """
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}
     scene: ClassVar[str]  # "module:Class" under rl_envs.render
     info_fields: Mapping[str, tuple[int, type]] = {}
+    starts_anywhere = False
 
     def __init__(
         self,
@@ -75,7 +77,7 @@ class BookEnv(gym.Env[Any, Any]):
         is_index = not shape and self._state_array.dtype == np.int64
         self._is_bare = is_index and self._masks is None and not self._shown
         self._is_compilable = not any(map(callable, self.rules))  # type: ignore[call-overload]
-        self._compiled: CompiledStep | None = None
+        self._compiled: dict[bool, CompiledStep] = {}
         self._viewer: Viewer | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -89,12 +91,15 @@ class BookEnv(gym.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start an episode; `options={"state": s}` starts it in `s`."""
+        """Start an episode: with `options={"state": s}` in `s`, `{"anywhere": True}` at random."""
+        starts = self._all_starts if options and options.get("anywhere") else None
         start = self._state_vector(options["state"]) if options and "state" in options else None
         super().reset(seed=None if seed is None else checks.integer("seed", seed, 0))
         if seed is not None or not self._n_open_actions:
             self._begin_run()
         self._python_rules.reset(self._state, self.np_random)
+        if starts is not None:
+            start_anywhere(starts, self._state_array, self.np_random)
         if start is not None:
             self._state_array[: len(start)] = start
         # After a seed, nothing depends on what came before, not even the count.
@@ -147,21 +152,26 @@ class BookEnv(gym.Env[Any, Any]):
         """Numbers that change with every step and reset, so an agent can tell that we moved."""
         return [*self._clock, *self._state]
 
-    def compiled_step(self) -> "CompiledStep | None":
+    def compiled_step(self, anywhere: bool = False) -> "CompiledStep | None":
         """`reset` and `step` as C functions, or None where using them would skip something."""
         if not self._n_open_actions or self.render_mode == "human" or not self._is_only_rules():
             return None
-        if self._compiled is None:
+        if anywhere not in self._compiled:
             from rl_envs.core.compiled import CompiledStep
 
             size = None if self._box_observation is None else len(self._box_observation)
             ring = self._ring if len(self._ring) else None
             info = {name: self._state_array[i : i + 1] for name, i, _ in self._shown}
-            self._compiled = CompiledStep(
-                info, self.rules, self._state_array, size, self._masks, self._clock_array, ring
-            )
-        self._compiled.draw_from(self.np_random)
-        return self._compiled
+            parts = self._state_array, size, self._masks, self._clock_array, ring
+            starts = self._all_starts if anywhere else None
+            self._compiled[anywhere] = CompiledStep(info, self.rules, *parts, starts)
+        self._compiled[anywhere].draw_from(self.np_random)
+        return self._compiled[anywhere]
+
+    @property
+    def _all_starts(self) -> NDArray[Any]:
+        """The leading entries of the state vector, for each state that is not terminal."""
+        raise ValueError(f'{self} cannot start "anywhere": pass options={{"state": ...}}')
 
     def _is_only_rules(self) -> bool:
         """Whether the compiled rules would do all that `reset` and `step` do."""
@@ -219,7 +229,7 @@ class BookEnv(gym.Env[Any, Any]):
             self._ring = trail.new_ring(len(self._state), wanted=True)
             for steps in range(trail.TRAIL_LENGTH):
                 trail.record(self._ring, steps, 0, 0.0, self._state)
-            self._compiled = None
+            self._compiled = {}
 
 
 _STEP, _RESET = BookEnv.step, BookEnv.reset

@@ -78,6 +78,7 @@ class FiniteEnv(BookEnv):
 
     scene = "states:any_scene"
     state_size = 2
+    starts_anywhere = True
 
     def __init__(
         self,
@@ -220,6 +221,11 @@ class FiniteEnv(BookEnv):
         for array in attributes.pop("_read_only", ()):
             array.flags.writeable = False
         super().__setstate__(attributes)
+
+    @cached_property
+    def _all_starts(self) -> NDArray[Any]:
+        live = np.flatnonzero(~self.model.terminal)
+        return np.column_stack([self.model.observations[live], live]).astype(np.int64)
 
     def _legal_by_observation(self) -> NDArray[np.bool_]:
         """States that look the same share a mask, which would otherwise tell them apart."""

@@ -30,6 +30,14 @@ class Rules(Protocol):
         """Move the state on. Return the reward, and whether the episode has terminated."""
 
 
+def start_anywhere(starts: Buffer | None, state: Buffer, rng: np.random.Generator) -> None:
+    """Begin the state vector with a random row of `starts`, if there are any."""
+    if starts is not None:
+        row = int(rng.random() * len(starts))
+        for i in range(starts.shape[1]):
+            state[i] = starts[row, i]
+
+
 def clip(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 

@@ -97,6 +97,8 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         """`seed` may be a list with one per copy. `options` takes "state" and "reset_mask"."""
         env, options, seeds = self._env, options or {}, self._seeds(seed)
+        if options.get("anywhere"):
+            raise ValueError('a vector env cannot start "anywhere": pass options={"state": ...}')
         chosen = self._chosen(options.get("reset_mask"))
         start = env._state_vector(options["state"]) if "state" in options else ()
         if seed is not None or not self._is_started:

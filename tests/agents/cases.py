@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.spaces import Discrete
 
+import rl_agents
 import rl_envs
 from rl_agents import ExpectedSarsa, Linear, QLearning, Sarsa, TileCoding, Uniform
 from rl_agents.core.features import Slots
@@ -40,7 +41,22 @@ _CHANGING = {
 }
 
 # Bandits and Monte Carlo
-CASES = []
+_LIMITED = {"max_episode_steps": 40}
+CASES = [
+    Case(rl_agents.Bandit, "NonstationaryBandit-v0", {"behaviour_policy": rl_agents.UCB(1)}),
+    Case(rl_agents.Bandit, "Gambler-v0", _CHANGING),
+    Case(rl_agents.GradientBandit, "AssociativeBandit-v0", {"learning_rate": Linear(2, 0.1, 900)}),
+    Case(rl_agents.GradientBandit, "Gambler-v0", {"initial_values": Uniform(-1, 1)}),
+    Case(rl_agents.MonteCarloPrediction, "BookBlackjack-v0"),
+    Case(rl_agents.MonteCarloControl, "Gambler-v0", {"exploring_starts": True}),
+    Case(
+        rl_agents.MonteCarloControl,
+        "SmallGrid-v0",
+        {"target_policy": rl_agents.EpsilonGreedy(0), "discounting_aware": True, "gamma": 0.9},
+    ),
+    Case(rl_agents.MonteCarloControl, "BookMountainCar-v0", {"features": car_tiles()}, _LIMITED),
+    Case(rl_agents.DutchMonteCarlo, "RandomWalk19-v0", {"learning_rate": 0.1, "gamma": 0.9}),
+]
 
 # Temporal-difference learning
 CASES += [

@@ -39,14 +39,16 @@ def test_the_rule_gives_the_same_bits_in_plain_python(case):
 @every_case
 def test_a_loop_of_act_and_update_equals_learn(case):
     env, agent = case.env(), case.make()
-    observation, info = env.reset(seed=0)
+    observation, info = env.reset(seed=0, options=agent.reset_options)
     for _ in range(STEPS):
         mask = info.get("action_mask")
         action = agent.act(observation, mask)
         following, reward, terminated, truncated, info = env.step(action)
         masks = {"action_mask": mask, "next_action_mask": info.get("action_mask")}
         agent.update(observation, action, reward, following, terminated, truncated, **masks)
-        observation, info = env.reset() if terminated or truncated else (following, info)
+        observation = following
+        if terminated or truncated:
+            observation, info = env.reset(options=agent.reset_options)
     assert snapshot(agent) == snapshot(case.make().learn(STEPS))
 
 
@@ -77,9 +79,22 @@ def test_evaluating_on_another_env_changes_nothing(case):
 
 @every_case
 def test_evaluating_on_the_same_env_ends_the_open_episode(case):
-    agent = case.make(case.env(max_episode_steps=7)).learn(5)
-    evaluate_policy(agent, agent.env, 2)
-    assert agent.learn(8).episode_lengths.tolist() == [5, 7]
+    class Counting(gym.Wrapper):
+        def reset(self, **arguments):
+            lengths.append(0)
+            return super().reset(**arguments)
+
+        def step(self, action):
+            lengths[-1] += 1
+            return super().step(action)
+
+    lengths, logs = [], []
+    for env in (case.env(max_episode_steps=7), Counting(case.env(max_episode_steps=7))):
+        agent = case.make(env).learn(5)
+        evaluate_policy(agent, env, 2)
+        del lengths[-2:]
+        logs.append(agent.learn(total_episodes=1).episode_lengths.tolist())
+    assert logs == [lengths, lengths]
 
 
 @every_case

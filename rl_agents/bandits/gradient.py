@@ -1,0 +1,166 @@
+"""The gradient bandit algorithm (Section 2.8)."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rl_agents.core import checks, envs, observations
+from rl_agents.core.agent import Agent
+from rl_agents.core.learner import NONE, SCRATCH
+from rl_agents.core.schedules import Rate, Schedule
+from rl_agents.core.step_sizes import LearningRate, SampleAverage, StepSize, make_step_size
+from rl_agents.core.structs import Flags, Floats, compiled
+from rl_agents.core.values import ActionValues, Uniform
+
+
+class GradientBandit(Agent):
+    """Learns a preference for each action, and acts by their softmax (Equations 2.11 and 2.12).
+
+    Args:
+        learning_rate: A number above 0, or a schedule.
+        baseline: Whether a reward counts by how far it exceeds the context's earlier ones. The
+            first reward is its own baseline.
+        average_reward_rate: The baseline's step size. By default it is a sample average.
+        initial_values: The first preferences: a number, a `Uniform` spread or an array.
+
+    Attributes:
+        baselines: The average reward of each context.
+    """
+
+    saved = ["h", "baselines", "_is_tried", "beta"]
+    settings = ["learning_rate"]
+    h: ActionValues
+    alpha: Rate
+    beta: StepSize
+    baseline: bool
+    baselines: Floats
+    _is_tried: Flags
+    _pi: Floats
+    _acted_in: int  # the state whose probabilities `_act` left in `_pi`, or NONE
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        learning_rate: float | Schedule = 0.1,
+        *,
+        baseline: bool = True,
+        average_reward_rate: LearningRate | None = None,
+        initial_values: ArrayLike | Uniform = 0.0,
+        seed: int | None = None,
+    ) -> None:
+        env = envs.as_env(env)
+        if not observations.is_finite(env.observation_space):
+            raise ValueError(
+                f"GradientBandit needs finite contexts, not {env.observation_space}: use a "
+                "policy-gradient method with features= and gamma=0"
+            )
+        super().__init__(env, gamma=0.0, seed=seed)
+        self.baseline = checks.flag("baseline", baseline)
+        if average_reward_rate is None:
+            average_reward_rate = SampleAverage()
+        elif not baseline:
+            raise ValueError("average_reward_rate= is the step size of a baseline, so it needs one")
+        self.beta = make_step_size(average_reward_rate, self.encoder, 1, "average_reward_rate")
+        self.h = ActionValues(self.encoder, self._n_actions, initial_values, self.rng)
+        self._note_scale(self.h.weights)
+        self.baselines = np.zeros(self.encoder.n_features)
+        self._is_tried = np.zeros(self.encoder.n_features, bool)
+        self._pi, self._acted_in = np.zeros(self._n_actions), NONE
+        self.learning_rate = learning_rate
+
+    @property
+    def learning_rate(self) -> float | Schedule:
+        return self.alpha.setting
+
+    @learning_rate.setter
+    def learning_rate(self, setting: float | Schedule) -> None:
+        self.alpha = Rate("learning_rate", setting, positive=True, high=math.inf)
+        self._follow_schedules()
+
+    @property
+    def weights(self) -> Floats:
+        """The live preferences, as (contexts, actions)."""
+        return self.h.weights
+
+    def policy_probabilities(self, observation: Any, action_masks: Any = None) -> Floats:
+        """The probability of each action, for one observation or each of a batch."""
+        self._check_weights()
+        batch, is_batch = self._given.batch(observation)
+        probabilities = np.empty((len(batch), self._n_actions))
+        masks = np.empty((0, self._n_actions), bool)
+        if action_masks is not None:
+            masks = observations.as_masks(np.atleast_2d(action_masks), probabilities.shape)
+        self.call("_fill_probabilities", batch, masks, probabilities)
+        return probabilities if is_batch else probabilities[0]
+
+    @compiled
+    def _update(
+        self, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        if self._acted_in != state:
+            self._softmax(state, self._pi)
+        self._acted_in = NONE
+        if self.baseline and not self._is_tried[state]:
+            self.baselines[state], self._is_tried[state] = reward, True
+        excess = reward - self.baselines[state]
+        step, preferences = self.alpha.value * excess, self.h.weights
+        for other in range(self._n_actions):
+            preferences[state, other] -= step * self._pi[other]
+        self.h.add(state, action, step)
+        if self.baseline:
+            self.baselines[state] += self.beta.at(state, 0) * excess
+
+    @compiled
+    def _act(self, state: int) -> int:
+        action = self._sample(state)
+        self._acted_in = state
+        return action
+
+    @compiled
+    def _sample(self, state: int) -> int:
+        self._softmax(state, self._pi)
+        chance, choice, self._acted_in = self.rng.random(), 0, NONE
+        for action in range(self._n_actions):
+            choice = action if chance >= 0 and self._pi[action] > 0 else choice
+            chance -= self._pi[action]
+        return choice
+
+    @compiled
+    def _best(self, state: int) -> int:
+        return self.h.first_best(state)[0]
+
+    @compiled
+    def _softmax(self, state: int, pi: Floats) -> None:
+        highest, total = self.h.max(state), 0.0
+        for action in range(self._n_actions):
+            is_legal = self.encoder.allows(state, action)
+            pi[action] = math.exp(self.h[state, action] - highest) if is_legal else 0.0
+            total += pi[action]
+        share = 1 / total
+        for action in range(self._n_actions):
+            pi[action] *= share
+
+    @compiled
+    def _fill_probabilities(self, batch: observations.Numbers, masks: Flags, rows: Floats) -> None:
+        for i in range(len(batch)):
+            state = self._encode(batch[i], SCRATCH)
+            if len(masks):
+                self.encoder.swap_mask(state, masks[i])
+            self._softmax(state, rows[i])
+            if len(masks):
+                self.encoder.swap_mask(state, masks[i])
+
+    @compiled
+    def _start_run(self) -> None:
+        self.h.randomize()
+
+    @compiled
+    def _follow_schedules(self) -> None:
+        self.alpha.follow(self.num_timesteps, self.num_episodes)
+        self.beta.follow(self.num_timesteps, self.num_episodes)
+
+    @compiled
+    def _largest_change(self) -> float:
+        return self.h.largest_change

@@ -1,0 +1,85 @@
+"""Monte Carlo estimation of action values, and control (Sections 5.2 to 5.7)."""
+
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import envs
+from rl_agents.core.control import ActionValueAgent
+from rl_agents.core.encoders import Rows
+from rl_agents.core.features import Features
+from rl_agents.core.given import GivenPolicy, known_states
+from rl_agents.core.policies import UCB, EpsilonGreedy, ValuePolicy
+from rl_agents.core.schedules import Schedule
+from rl_agents.core.step_sizes import LearningRate
+from rl_agents.core.structs import compiled
+from rl_agents.core.trajectory import MAX_EPISODE_STEPS
+from rl_agents.monte_carlo.returns import MonteCarlo, rate_or_averages
+
+
+class MonteCarloControl(MonteCarlo, ActionValueAgent):
+    """Learns action values: by default on policy and epsilon-greedy (the box of Section 5.4).
+
+    With `exploring_starts` the default `epsilon` is 0 (Section 5.3). `target_policy=` makes it
+    off-policy: control with `EpsilonGreedy(0)` (Section 5.7), else prediction (Section 5.6). The
+    arguments are `MonteCarlo`'s and `ActionValueAgent`'s.
+    """
+
+    takes_target_policy = True
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        learning_rate: LearningRate | None = None,
+        epsilon: float | Schedule | None = None,
+        *,
+        visits: str | None = None,
+        importance_sampling: str | None = None,
+        discounting_aware: bool = False,
+        exploring_starts: bool = False,
+        max_episode_steps: int = MAX_EPISODE_STEPS,
+        features: Features | None = None,
+        **options: Any,
+    ) -> None:
+        has_policy = any(options.get(f"{n}_policy") is not None for n in ("behaviour", "target"))
+        if exploring_starts and epsilon is None and not has_policy:
+            epsilon = 0.0
+        rate = rate_or_averages(learning_rate, features)
+        super().__init__(env, rate, epsilon, features=features, **options)
+        sampling = importance_sampling, discounting_aware
+        self._set_options(rate, visits, *sampling, exploring_starts, max_episode_steps)
+        self._of_actions = True
+        is_greedy = self._is_off_policy and isinstance(self.target_policy, ValuePolicy)
+        self._target_moves = is_greedy and isinstance(self.encoder, Rows)
+
+    def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
+        if self._is_off_policy and (gap := self._gap_in_coverage()):
+            raise ValueError(f"the behaviour policy must try all that the target may take: {gap}")
+        return super()._check_goal(steps, episodes)
+
+    def _gap_in_coverage(self) -> str | None:
+        behaviour, target = self.policy, self.target_policy
+        if isinstance(behaviour, UCB):
+            return "UCB leaves nothing to chance"
+        if isinstance(behaviour, EpsilonGreedy):
+            is_greedy = isinstance(target, EpsilonGreedy) and not target.epsilon.value
+            if not (is_greedy or min(behaviour.epsilon.start, behaviour.epsilon.end)):
+                return "epsilon must stay above 0"
+        elif isinstance(behaviour, GivenPolicy) and isinstance(self.encoder, Rows):
+            wanted, live = known_states(self.env, self.encoder)
+            if isinstance(target, GivenPolicy):
+                wanted = target.probabilities > 0
+            missed = wanted & live[:, None] & (behaviour.probabilities == 0)
+            for state, action in np.argwhere(missed)[:1]:
+                return f"in state {state} it never takes action {action}"
+        return None
+
+    @compiled
+    def _act(self, state: int) -> int:
+        if self.exploring_starts and not self._episode_steps:
+            return self.encoder.random_action(state, self.rng)
+        return self._sample(state)
+
+    @compiled
+    def _sample(self, state: int) -> int:
+        return self.policy.choose(self.q, state, self.rng)
