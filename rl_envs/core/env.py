@@ -74,8 +74,8 @@ class BookEnv(gym.Env[Any, Any]):
         shape = self._spaces[0].shape
         self._box_observation = self._state_array[: shape[0]] if shape else None
         self._shown = [(name, *field) for name, field in self.info_fields.items()]
-        is_index = not shape and self._state_array.dtype == np.int64
-        self._is_bare = is_index and self._masks is None and not self._shown
+        needs_cast = not shape and self._state_array.dtype != np.int64
+        self._is_bare = not needs_cast and self._masks is None and not self._shown
         self._is_compilable = not any(map(callable, self.rules))  # type: ignore[call-overload]
         self._compiled: dict[bool, CompiledStep] = {}
         self._viewer: Viewer | None = None
@@ -94,7 +94,8 @@ class BookEnv(gym.Env[Any, Any]):
         """Start an episode: with `options={"state": s}` in `s`, `{"anywhere": True}` at random."""
         starts = self._all_starts if options and options.get("anywhere") else None
         start = self._state_vector(options["state"]) if options and "state" in options else None
-        super().reset(seed=None if seed is None else checks.integer("seed", seed, 0))
+        if seed is not None:
+            super().reset(seed=checks.integer("seed", seed, 0))
         if seed is not None or not self._n_open_actions:
             self._begin_run()
         self._python_rules.reset(self._state, self.np_random)
@@ -121,6 +122,9 @@ class BookEnv(gym.Env[Any, Any]):
         self._clock[STEPS] += 1
         if self.render_mode is not None:
             self._show(choice, reward)
+        if self._is_bare:  # most problems, for which a call of `_observe` would be a tenth more
+            box = self._box_observation
+            return self._state[0] if box is None else box.copy(), reward, terminated, False, {}
         observation, info = self._observe()
         return observation, reward, terminated, False, info
 
@@ -199,8 +203,6 @@ class BookEnv(gym.Env[Any, Any]):
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         state = self._state
-        if self._is_bare:
-            return state[0], {}
         info: dict[str, Any] = {}
         if self._shown:
             for name, i, kind in self._shown:

@@ -30,16 +30,8 @@ CLASSIC_CUTS = (
 class PoleRules(NamedTuple):
     """The state vector is (x, x', angle, angle'), after the box's number if there are boxes."""
 
-    gravity: float
-    total_mass: float
-    pole_mass: float
-    half_length: float
-    force: float
-    dt: float
-    max_position: float
-    max_speed: float
-    max_angle: float
-    max_spin: float
+    physics: tuple[float, ...]  # see `step`; the force and the pole's mass are over the total mass
+    bounds: tuple[float, ...]
     start_spread: float
     step_reward: float
     failure_reward: float
@@ -51,36 +43,31 @@ class PoleRules(NamedTuple):
         _stand_up(self, state, rng)
 
     def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
-        at = _first(self.cuts)
-        x, speed, angle, spin = state[at], state[at + 1], state[at + 2], state[at + 3]
-        sin, cos = math.sin(angle), math.cos(angle)
-        mass, lever, dt = self.total_mass, self.pole_mass * self.half_length, self.dt
-        push = (self.force * (2 * action - 1) + lever * spin * spin * sin) / mass
-        inertia = self.half_length * (4 / 3 - self.pole_mass * cos * cos / mass)
-        turning = (self.gravity * sin - push * cos) / inertia
-        x, speed = x + dt * speed, speed + dt * (push - lever * turning * cos / mass)
+        gravity, force, pole_share, length, dt = self.physics
+        max_x, max_speed, max_angle, max_spin = self.bounds
+        x, speed = state[-4], state[-3]
+        angle, spin = state[-2], state[-1]
+        sin, cos, lever = math.sin(angle), math.cos(angle), pole_share * length
+        push = (force if action else -force) + lever * spin * spin * sin
+        turning = (gravity * sin - push * cos) / (length * (4 / 3 - pole_share * cos * cos))
+        x, speed = x + dt * speed, speed + dt * (push - lever * turning * cos)
         angle, spin = angle + dt * spin, spin + dt * turning
-        failed = abs(x) > self.max_position or abs(angle) > self.max_angle
+        failed = abs(x) > max_x or abs(angle) > max_angle
         if failed and self.is_continuing:
             _stand_up(self, state, rng)
             return self.failure_reward, False
-        if failed or abs(speed) > self.max_speed or abs(spin) > self.max_spin:
-            x = clip(x, -self.max_position, self.max_position)
-            speed = clip(speed, -self.max_speed, self.max_speed)
-            angle = clip(angle, -self.max_angle, self.max_angle)
-            spin = clip(spin, -self.max_spin, self.max_spin)
-        state[at], state[at + 1], state[at + 2], state[at + 3] = x, speed, angle, spin
-        _number_box(self.cuts, self.strides, state)
+        if failed or abs(speed) > max_speed or abs(spin) > max_spin:
+            x, speed = clip(x, -max_x, max_x), clip(speed, -max_speed, max_speed)
+            angle, spin = clip(angle, -max_angle, max_angle), clip(spin, -max_spin, max_spin)
+        state[-4], state[-3] = x, speed
+        state[-2], state[-1] = angle, spin
+        if self.cuts is not None:  # spares plain Python the call
+            _number_box(self.cuts, self.strides, state)
         return self.failure_reward if failed else self.step_reward, failed
 
 
-def _first(cuts: Buffer | None) -> int:
-    return 0 if cuts is None else 1
-
-
 def _stand_up(rules: PoleRules, state: Buffer, rng: np.random.Generator) -> None:
-    at = _first(rules.cuts)
-    for i in range(at, at + 4):
+    for i in range(-4, 0):
         state[i] = rules.start_spread * (2 * rng.random() - 1)
     _number_box(rules.cuts, rules.strides, state)
 
@@ -162,10 +149,13 @@ class PoleBalancing(BookEnv):
         max_speed = spread + 2 * (math.sqrt(pushing * max_position) + pushing * dt)
         max_spin = spread + 2 * (math.sqrt(turning * max_angle) + turning * dt)
         bounds = (max_position, max_speed, max_angle, max_spin)
+        self.dt, self.max_position, self.max_angle = dt, max_position, max_angle
         self._bounds = Box(-np.array(bounds), np.array(bounds), dtype=np.float64)
         space, cuts, strides = (self._bounds, None, None) if boxes is False else _make_boxes(boxes)
         rules = PoleRules(
-            *(gravity, mass, pole_mass, half_length, force, dt, *bounds, spread),
+            (gravity, force / mass, pole_mass / mass, half_length, dt),
+            bounds,
+            spread,
             checks.number("step_reward", reward if step_reward is None else step_reward),
             checks.number("failure_reward", penalty if failure_reward is None else failure_reward),
             task == "continuing",
@@ -174,7 +164,7 @@ class PoleBalancing(BookEnv):
         )
         super().__init__(
             rules,
-            np.zeros(_first(cuts) + 4),
+            np.zeros(4 if cuts is None else 5),
             space,
             ("left", "right"),
             gamma=discount if gamma is None else gamma,
@@ -184,7 +174,7 @@ class PoleBalancing(BookEnv):
 
     def _state_vector(self, state: Any) -> Sequence[float]:
         """The state is the four variables, with boxes too."""
-        vector = [0.0] * _first(self.rules.cuts) + list(point_in(self._bounds, state))
+        vector = [0.0] * (len(self._state) - 4) + list(point_in(self._bounds, state))
         _number_box(self.rules.cuts, self.rules.strides, vector)
         return vector
 

@@ -26,15 +26,15 @@ class PoleScene(Scene[PoleBalancing]):
         for side in (-1, 0, 1):
             x = _MIDDLE + side * _REACH
             canvas.line([(x, _RAIL + 4), (x, _RAIL + 11)], MUTED)
-            canvas.text(f"{side * self.env.rules.max_position:g}", (x, _RAIL + 24), 16, MUTED)
+            canvas.text(f"{side * self.env.max_position:g}", (x, _RAIL + 24), 16, MUTED)
             if side:
                 canvas.box((x + side * 51 - 5, _RAIL - 44, 10, 45), MUTED, 2)
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
-        rules, (position, _, angle, _) = self.env.rules, trail.states[-1, -4:]
-        x = _MIDDLE + _REACH * position / rules.max_position
+        env, (position, _, angle, _) = self.env, trail.states[-1, -4:]
+        x = _MIDDLE + _REACH * position / env.max_position
         hinge, failed = (x, _RAIL - 46), self._has_failed(trail)
-        leans = np.linspace(-rules.max_angle, rules.max_angle, 25)
+        leans = np.linspace(-env.max_angle, env.max_angle, 25)
         arc = [placed([(0, -_LENGTH - 12)], hinge, lean)[0] for lean in leans]
         canvas.shape([hinge, *arc], tint(RED if failed else GREEN, 0.18))
         canvas.box((x - 45, _RAIL - 46, 90, 34), AGENT, 6)
@@ -49,9 +49,9 @@ class PoleScene(Scene[PoleBalancing]):
         canvas.text(self._reading(trail), (_MIDDLE, _RAIL + 50), 16, MUTED)
 
     def text(self, trail: Trail) -> list[str]:
-        rules, (position, _, angle, _) = self.env.rules, trail.states[-1, -4:]
-        cart = _TEXT_LEAN + round(_TEXT_REACH * (1 + position / rules.max_position))
-        lean = _TEXT_LEAN * angle / rules.max_angle  # stretched, so that a small angle shows
+        env, (position, _, angle, _) = self.env, trail.states[-1, -4:]
+        cart = _TEXT_LEAN + round(_TEXT_REACH * (1 + position / env.max_position))
+        lean = _TEXT_LEAN * angle / env.max_angle  # stretched, so that a small angle shows
         letter = "|" if abs(lean) < 2 else "/" if lean > 0 else "\\"
         heights = range(_TEXT_ROWS, 0, -1)
         lines = [" " * (cart + round(lean * height / _TEXT_ROWS)) + letter for height in heights]
@@ -63,9 +63,9 @@ class PoleScene(Scene[PoleBalancing]):
     def _has_failed(self, trail: Trail) -> bool:
         if not trail.steps:
             return False
-        rules, (position, speed, angle, spin) = self.env.rules, trail.states[-2, -4:]
-        is_off = abs(position + rules.dt * speed) > rules.max_position
-        return bool(is_off or abs(angle + rules.dt * spin) > rules.max_angle)
+        env, (position, speed, angle, spin) = self.env, trail.states[-2, -4:]
+        is_off = abs(position + env.dt * speed) > env.max_position
+        return bool(is_off or abs(angle + env.dt * spin) > env.max_angle)
 
     def _failure(self) -> str:
         return "failed, and stood up again" if self.env.continuing else "failed"
