@@ -84,12 +84,13 @@ def _unseeded_copy(env: Env) -> Env:
 def _make(
     env_id: str,
     num_envs: int,
-    max_episode_steps: int | None = None,
+    max_episode_steps: int | None = -1,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     **kwargs: Any,
 ) -> Vector:
-    # Gymnasium hands over the id's own limit, unless the user replaced it.
-    env = gym.make(env_id, max_episode_steps=-1, **kwargs)
+    # Gymnasium hands over the spec's time limit if it has one.
+    limit = max_episode_steps if max_episode_steps is None else -1
+    env = gym.make(env_id, max_episode_steps=limit, **kwargs)
     return _take_over(env, num_envs, max_episode_steps, autoreset_mode)
 
 

@@ -59,7 +59,8 @@ def test_the_other_autoreset_modes(env_id, mode, limit):
 
 
 def test_an_ids_own_time_limit_holds_unless_lifted():
-    for kwargs, cut in (({}, True), ({"max_episode_steps": -1}, False)):
+    limits = [{}, *({"max_episode_steps": limit} for limit in (None, 2, -1))]
+    for kwargs, cut in zip(limits, (True, True, False, False), strict=True):
         envs = gym.make_vec("WTo2W-v0", 2, **kwargs)
         envs.reset(seed=0)
         assert envs.step([0, 0])[3].tolist() == [cut] * 2
@@ -105,6 +106,14 @@ def test_nothing_of_the_users_is_skipped():
     doubled = vectorize(TransformReward(gym.make("WindyGrid-v0"), lambda reward: 2 * reward), N)
     doubled.reset(seed=0)
     assert doubled.step([0] * N)[1].tolist() == [-2] * N
+    asked = []
+
+    def opponent(board, rng):
+        asked.append(board)
+        return 4
+
+    gym.make_vec("TicTacToe-v0", N, opponent=opponent, first="opponent").reset()
+    assert len(asked) == N
 
 
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
