@@ -14,7 +14,7 @@ TARGETS = {
     "BookCliffWalking-v0": 10,
     "WindyGrid-v0": 10,
     "DynaMaze-v0": 10,
-    "WindyGridKingsStochastic-v0": None,
+    "WindyGridKingsStochastic-v0": 10,
     "PoleBalancing-v0": 2,
     "BookMountainCar-v0": 2,
     "TenArmedBandit-v0": None,
