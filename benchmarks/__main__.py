@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-GROUPS = ("learning", "agents", "stepping", "vectors", "solvers")
+GROUPS = ("learning", "agents", "planning", "stepping", "vectors", "solvers")
 
 
 def main(groups: list[str]) -> None:

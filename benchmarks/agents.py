@@ -59,7 +59,7 @@ TIMED = [
 # Temporal-difference learning
 TIMED += [Timed(name, {}, (SMALL, LARGE, TILES)) for name in ("Sarsa", "ExpectedSarsa")]
 
-# Planning
+# Planning is timed per update, in planning.py
 
 # Traces and gradient methods
 

@@ -35,6 +35,7 @@ from rl_agents.exact import (
 )
 from rl_agents.features import FeatureMatrix, TileCoding
 from rl_agents.monte_carlo import DutchMonteCarlo, MonteCarloControl, MonteCarloPrediction
+from rl_agents.planning import DynaQ, PrioritizedSweeping
 from rl_agents.td import ExpectedSarsa, QLearning, Sarsa, TDPrediction
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "Bandit",
     "DivergenceError",
     "DutchMonteCarlo",
+    "DynaQ",
     "Episode",
     "EpsilonGreedy",
     "Every",
@@ -58,6 +60,7 @@ __all__ = [
     "LinearAnalysis",
     "MonteCarloControl",
     "MonteCarloPrediction",
+    "PrioritizedSweeping",
     "QLearning",
     "Runs",
     "SampleAverage",

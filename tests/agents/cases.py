@@ -9,7 +9,16 @@ from gymnasium.spaces import Discrete
 
 import rl_agents
 import rl_envs
-from rl_agents import ExpectedSarsa, Linear, QLearning, Sarsa, TileCoding, Uniform
+from rl_agents import (
+    DynaQ,
+    ExpectedSarsa,
+    Linear,
+    PrioritizedSweeping,
+    QLearning,
+    Sarsa,
+    TileCoding,
+    Uniform,
+)
 from rl_agents.core.features import Slots
 
 gym.register_envs(rl_envs)
@@ -70,6 +79,19 @@ CASES += [
 ]
 
 # Planning
+_SLIPPERY = "WindyGridKingsStochastic-v0"
+_SHORT = {"max_episode_steps": 170}
+CASES += [
+    Case(
+        DynaQ,
+        _SLIPPERY,
+        _CHANGING | {"bonus": 0.01, "forgetting": 0.1, "expected_updates": False},
+        _SHORT,
+    ),
+    Case(DynaQ, "CarRental-v0", {"planning_steps": 2, "bonus": 0.1, "bonus_in": "actions"}),
+    Case(PrioritizedSweeping, _SLIPPERY, _CHANGING | {"model": "last"}, _SHORT),
+    Case(PrioritizedSweeping, "CarRental-v0", {"planning_steps": 2}),
+]
 
 # Traces and gradient methods
 
