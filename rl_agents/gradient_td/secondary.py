@@ -1,0 +1,74 @@
+"""The second set of weights that gradient-TD methods learn (Section 11.7)."""
+
+from typing import Any, ClassVar
+
+from rl_agents.core import envs
+from rl_agents.core.schedules import Rate, Schedule
+from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.values import StateValues, Weights
+from rl_agents.traces.backward import TracedPrediction
+from rl_agents.traces.general import GeneralValues
+
+
+class TwoTimescales(GeneralValues):
+    """A subclass has `y`, the book's vector v, which estimates the expected TD error.
+
+    The theory wants `y` to be learned faster than the values. So its rate takes the usual default,
+    and `learning_rate` a share of that.
+    """
+
+    default_share: ClassVar[float] = 0.25
+    saved = ["y"]
+    settings = ["secondary_rate"]
+    y: Weights
+    _beta: Rate
+
+    def _keep_secondary(
+        self, y: Weights, learning_rate: Any, secondary_rate: float | Schedule | None
+    ) -> None:
+        usual = min(1.0, 0.1 / self.encoder.squared_norm)
+        self.y, self.secondary_rate = y, usual if secondary_rate is None else secondary_rate
+        if learning_rate is None:
+            self.learning_rate = self.default_share * usual
+
+    @property
+    def secondary_rate(self) -> float | Schedule:
+        """The book's beta."""
+        return self._beta.setting
+
+    @secondary_rate.setter
+    def secondary_rate(self, setting: float | Schedule) -> None:
+        self._beta = Rate("secondary_rate", setting)
+
+    @property
+    def secondary_weights(self) -> Floats:
+        """The book's vector v: a live array, shaped like `weights`."""
+        return self.y.array
+
+    @compiled
+    def _rates(self) -> tuple[float, float]:
+        """Alpha and beta for this step."""
+        self._beta.follow(self.num_timesteps, self.num_episodes)
+        return self.alpha.value, self._beta.value
+
+    @compiled
+    def _largest_change(self) -> float:
+        return self._learned.largest_change + self.y.largest_change
+
+
+class TracedTwoTimescales(TwoTimescales, TracedPrediction):
+    """Learns state values, with `secondary_rate` and the arguments of `TDLambda`."""
+
+    trace_kinds = ("accumulating",)
+    y: StateValues
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        learning_rate: float | Schedule | None = None,
+        *,
+        secondary_rate: float | Schedule | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(env, learning_rate, **options)
+        self._keep_secondary(StateValues(self.encoder, 0, self.rng), learning_rate, secondary_rate)

@@ -1,0 +1,126 @@
+"""The off-line and online lambda-return algorithms (Sections 12.1 and 12.4).
+
+These are the ideals that traces imitate. They go over an episode many times, so they limit its
+length: one that reaches `max_episode_steps` is learned from as if truncated, and goes on.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import checks, envs
+from rl_agents.core.schedules import Schedule
+from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.trace import TRACE_CUTOFF
+from rl_agents.core.trajectory import WholeEpisodes
+from rl_agents.traces.general import GeneralPrediction, LambdaReturns
+
+MAX_EPISODE_STEPS = 10_000
+
+
+class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
+    """After an episode, moves each of its states in turn towards its lambda-return (Equation 12.4).
+
+    Each return uses the weights as they then stand, which is what gives Figure 12.3.
+
+    Args:
+        trace_decay: As for `TDLambda`.
+        trace_cutoff: A return leaves out the steps that weigh no more than this.
+    """
+
+    is_on_policy = True
+    _cutoff: float
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        learning_rate: float | Schedule | None = None,
+        *,
+        trace_decay: Any = 0.9,
+        trace_cutoff: float = TRACE_CUTOFF,
+        max_episode_steps: int = MAX_EPISODE_STEPS,
+        **options: Any,
+    ) -> None:
+        super().__init__(env, learning_rate, **options)
+        self.trace_decay = trace_decay
+        self._cutoff = checks.number("trace_cutoff", trace_cutoff, 0, 1)
+        self._keep_episodes(max_episode_steps)
+
+    @compiled
+    def _note(self, state: int, action: int) -> float:
+        return self._next_gamma(False)
+
+    @compiled
+    def _learn_episode(self, terminated: bool) -> None:
+        episode = self.episode
+        for t in range(episode.length):
+            episode.rewards[t] = self._signal_at(
+                episode.rewards[t], episode.state(t + 1), episode.observations[t + 1]
+            )
+        if terminated:
+            episode.notes[episode.length - 1] = 0.0
+        for t in range(episode.length):
+            target = self._lambda_return(t)
+            state = episode.state(t)
+            self.v.add(state, self.alpha.value * (target - self.v[state]))
+
+    @compiled
+    def _lambda_return(self, t: int) -> float:
+        """Equation 12.18, unrolled."""
+        episode, total, weight = self.episode, 0.0, 1.0
+        while t < episode.length and (weight > self._cutoff or weight == 1):
+            reward, gamma = episode.rewards[t], episode.notes[t]
+            t += 1
+            state = episode.state(t)
+            decay = self._lambda.at(state, episode.observations[t]) if t < episode.length else 0.0
+            total += weight * (reward + gamma * (1 - decay) * self.v[state])
+            weight *= gamma * decay
+        return total
+
+
+class OnlineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
+    """At every step, redoes all the episode's updates with the returns up to this horizon.
+
+    `TrueOnlineTDLambda` gives the same weights much faster.
+    """
+
+    is_on_policy = True
+    needs_episodes = False
+    saved = ["_changes"]
+    _changes: Floats  # that the last pass made at each step
+
+    def __init__(
+        self,
+        env: envs.Env | str,
+        learning_rate: float | Schedule | None = None,
+        *,
+        trace_decay: Any = 0.9,
+        max_episode_steps: int = MAX_EPISODE_STEPS,
+        **options: Any,
+    ) -> None:
+        super().__init__(env, learning_rate, **options)
+        self.trace_decay = trace_decay
+        self._keep_episodes(max_episode_steps)
+        self._changes = np.zeros(len(self.episode.actions))
+
+    def rows_in_use(self, name: str) -> int | None:
+        return self.episode.length if name == "_changes" else None
+
+    @compiled
+    def _update(
+        self, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        gamma, decay = self._next_gamma(terminated), self._next_lambda()
+        episode, changes, target = self.episode, self._changes, self.v[next_state]
+        # A step's return is what is kept as its reward, plus its note times the next step's return.
+        known = self._signal(reward) + gamma * (1 - decay) * target
+        episode.append(action, known, gamma * decay, self._observation)
+        changes[episode.length - 1] = 0.0
+        for t in range(episode.length - 1, -1, -1):  # back to the first weights, noting the targets
+            self.v.add(episode.state(t), -changes[t])
+            target = changes[t] = episode.rewards[t] + episode.notes[t] * target
+        for t in range(episode.length):
+            past = episode.state(t)
+            changes[t] = self.alpha.value * (changes[t] - self.v[past])
+            self.v.add(past, changes[t])
+        self._cut_if_full(terminated)
