@@ -106,9 +106,13 @@ class WholeEpisodes(Learner):
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
         self.episode.append(action, reward, self._note(state, action), self._observation)
+        self._cut_if_full(terminated)
+
+    @compiled
+    def _cut_if_full(self, terminated: bool) -> None:
         if self.episode.length == len(self.episode.actions) and not terminated:
             self._n_cuts += 1
-            self._end_episode(next_state, False)
+            self._end_episode(self._state, False)
 
     @compiled
     def _end_episode(self, last_state: int, terminated: bool) -> None:
