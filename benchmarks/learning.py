@@ -10,7 +10,7 @@ import rl_envs
 from benchmarks.limit import limits
 from benchmarks.stepping import step_rate
 from benchmarks.timing import Row, best_seconds, rate_row
-from rl_agents import Agent, QLearning, Sarsa, TileCoding
+from rl_agents import Agent, QLearning, Sarsa, SarsaLambda, TileCoding
 
 gym.register_envs(rl_envs)
 
@@ -38,6 +38,9 @@ def rows() -> Iterator[Row]:
     yield rate_row("Cliff, 3000 seeds of 1000 steps", short, "one long run", long_run)
     many = seeds_rate(sarsa(), 40, total_episodes=500)
     yield rate_row("Mountain car, Sarsa, 40 seeds of 500 episodes", many, "C", c_car, 1 / 2)
+    traced = SarsaLambda(car, 0.5 / 8, 0.0, features=tiles, trace_decay=0.9, trace="replacing")
+    many, c_traced = seeds_rate(traced, 10, total_episodes=500), limits()["car_sarsa_lambda"]
+    yield rate_row("Mountain car, Sarsa(0.9), 10 seeds of 500 episodes", many, "C", c_traced, 2 / 3)
 
     theirs = rate(lambda: q_learning(foreign).learn(60_000))
     yield rate_row("Q-learning on Gymnasium's CliffWalking-v1", theirs, "NumPy loop", loop, 2)

@@ -11,4 +11,16 @@ from rl_agents.traces.td_lambda import TDLambda
 from rl_agents.traces.true_online import TrueOnlineSarsaLambda, TrueOnlineTDLambda
 from rl_agents.traces.truncated import ForwardSarsaLambda, TruncatedTDLambda
 
-__all__ = ["ExpectedSarsaLambda", "ForwardSarsaLambda", "OfflineLambdaReturn", "OnlineLambdaReturn", "SarsaLambda", "TDLambda", "TreeBackupLambda", "TrueOnlineSarsaLambda", "TrueOnlineTDLambda", "TruncatedTDLambda", "WatkinsQLambda"]
+__all__ = [
+    "ExpectedSarsaLambda",
+    "ForwardSarsaLambda",
+    "OfflineLambdaReturn",
+    "OnlineLambdaReturn",
+    "SarsaLambda",
+    "TDLambda",
+    "TreeBackupLambda",
+    "TrueOnlineSarsaLambda",
+    "TrueOnlineTDLambda",
+    "TruncatedTDLambda",
+    "WatkinsQLambda",
+]

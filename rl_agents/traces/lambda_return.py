@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.core import checks, envs
+from rl_agents.core import envs
 from rl_agents.core.schedules import Schedule
 from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.trace import TRACE_CUTOFF
+from rl_agents.core.trace import TRACE_CUTOFF, check_cutoff
 from rl_agents.core.trajectory import WholeEpisodes
 from rl_agents.traces.general import GeneralPrediction, LambdaReturns
 
@@ -43,7 +43,7 @@ class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
     ) -> None:
         super().__init__(env, learning_rate, **options)
         self.trace_decay = trace_decay
-        self._cutoff = checks.number("trace_cutoff", trace_cutoff, 0, 1)
+        self._cutoff = check_cutoff(trace_cutoff)
         self._keep_episodes(max_episode_steps)
 
     @compiled
@@ -68,7 +68,7 @@ class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
     def _lambda_return(self, t: int) -> float:
         """Equation 12.18, unrolled."""
         episode, total, weight = self.episode, 0.0, 1.0
-        while t < episode.length and (weight > self._cutoff or weight == 1):
+        while t < episode.length and weight > self._cutoff:
             reward, gamma = episode.rewards[t], episode.notes[t]
             t += 1
             state = episode.state(t)
