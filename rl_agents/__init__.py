@@ -34,7 +34,16 @@ from rl_agents.exact import (
     visit_distribution,
 )
 from rl_agents.features import FeatureMatrix, TileCoding
-from rl_agents.gradient_td import GTD2, LSTD, TDC, EmphaticTD, GQLambda, GTDLambda, HTDLambda
+from rl_agents.gradient_td import (
+    GTD2,
+    LSTD,
+    TDC,
+    EmphaticTD,
+    GQLambda,
+    GTDLambda,
+    HTDLambda,
+    ResidualGradient,
+)
 from rl_agents.monte_carlo import DutchMonteCarlo, MonteCarloControl, MonteCarloPrediction
 from rl_agents.planning import DynaQ, PrioritizedSweeping
 from rl_agents.td import ExpectedSarsa, QLearning, Sarsa, TDPrediction
@@ -87,6 +96,7 @@ __all__ = [
     "OnlineLambdaReturn",
     "PrioritizedSweeping",
     "QLearning",
+    "ResidualGradient",
     "Runs",
     "SampleAverage",
     "Sarsa",

@@ -6,5 +6,15 @@ from rl_agents.gradient_td.gtd_lambda import GTDLambda
 from rl_agents.gradient_td.htd_lambda import HTDLambda
 from rl_agents.gradient_td.lstd import LSTD
 from rl_agents.gradient_td.one_step import GTD2, TDC
+from rl_agents.gradient_td.residual import ResidualGradient
 
-__all__ = ["GTD2", "LSTD", "TDC", "EmphaticTD", "GQLambda", "GTDLambda", "HTDLambda"]
+__all__ = [
+    "GTD2",
+    "LSTD",
+    "TDC",
+    "EmphaticTD",
+    "GQLambda",
+    "GTDLambda",
+    "HTDLambda",
+    "ResidualGradient",
+]
