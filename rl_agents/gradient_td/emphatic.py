@@ -17,7 +17,8 @@ class EmphaticTD(TracedPrediction):
         learning_rate: Emphasis grows to about 1 / (1 - gamma), so the usual default is divided by
             that, up to 100.
         trace_decay: At 0 this is the one-step rule of Section 11.8.
-        interest: How much each state's value matters, in the forms that `trace_decay` takes.
+        interest: How much each state's value matters, in the forms that `trace_decay` takes. By
+            default the env's own where the book fixes one, else 1.
     """
 
     trace_kinds = ("accumulating",)
@@ -32,10 +33,12 @@ class EmphaticTD(TracedPrediction):
         learning_rate: float | Schedule | None = None,
         *,
         trace_decay: Any = 0.0,
-        interest: Any = 1.0,
+        interest: Any = None,
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, trace_decay=trace_decay, **options)
+        if interest is None:
+            interest = self._arguments["interest"] = getattr(self.env.unwrapped, "interest", 1.0)
         self._interest = self._by_state("interest", interest, 0, MAX_SIGNAL)
         if learning_rate is None:
             self.learning_rate = self.alpha.value * max(1 - self.gamma, 0.01)

@@ -18,7 +18,7 @@ class GQLambda(TwoTimescales, TracedControl):
     With `target_policy=EpsilonGreedy(0)` it is a control method.
     """
 
-    takes_target_policy = True
+    takes_target_policy = uses_ratios = True
     trace_kinds = ("accumulating",)
     y: ActionValues
     _chances: Floats  # pi(a | S'), which may depend on the weights, from before the update
@@ -41,7 +41,7 @@ class GQLambda(TwoTimescales, TracedControl):
     def _update(
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
-        alpha, beta = self._rates()
+        alpha, beta = self.alpha.value, self.beta.value
         gamma, decay = self._next_gamma(terminated), self._next_lambda()
         n_next_actions = 0 if terminated else len(self._chances)
         target = self._signal(reward)

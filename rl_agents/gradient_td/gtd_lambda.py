@@ -11,7 +11,7 @@ class GTDLambda(TracedTwoTimescales):
     def _update(
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
-        alpha, beta = self._rates()
+        alpha, beta = self.alpha.value, self.beta.value
         gamma, decay = self._next_gamma(terminated), self._next_lambda()
         delta, expected_delta = self._td_error(state, reward, gamma, next_state), self.y[state]
         self.z.add(state, 0, 1.0)

@@ -37,7 +37,7 @@ class TDC(TwoTimescales, GeneralPrediction):
     def _update(
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
-        alpha, beta = self._rates()
+        alpha, beta = self.alpha.value, self.beta.value
         gamma, rho = self._next_gamma(terminated), self._ratio(state, action)
         delta, expected_delta = self._td_error(state, reward, gamma, next_state), self.y[state]
         self.v.add(state, alpha * rho * self._leading_error(delta, expected_delta))

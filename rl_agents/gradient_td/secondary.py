@@ -21,7 +21,7 @@ class TwoTimescales(GeneralValues):
     saved = ["y"]
     settings = ["secondary_rate"]
     y: Weights
-    _beta: Rate
+    beta: Rate
 
     def _keep_secondary(
         self, y: Weights, learning_rate: Any, secondary_rate: float | Schedule | None
@@ -34,11 +34,12 @@ class TwoTimescales(GeneralValues):
     @property
     def secondary_rate(self) -> float | Schedule:
         """The book's beta."""
-        return self._beta.setting
+        return self.beta.setting
 
     @secondary_rate.setter
     def secondary_rate(self, setting: float | Schedule) -> None:
-        self._beta = Rate("secondary_rate", setting)
+        self.beta = Rate("secondary_rate", setting)
+        self._follow_own_schedules()
 
     @property
     def secondary_weights(self) -> Floats:
@@ -46,10 +47,8 @@ class TwoTimescales(GeneralValues):
         return self.y.array
 
     @compiled
-    def _rates(self) -> tuple[float, float]:
-        """Alpha and beta for this step."""
-        self._beta.follow(self.num_timesteps, self.num_episodes)
-        return self.alpha.value, self._beta.value
+    def _follow_own_schedules(self) -> None:
+        self.beta.follow(self.num_timesteps, self.num_episodes)
 
     @compiled
     def _largest_change(self) -> float:

@@ -70,6 +70,8 @@ class TracedPrediction(Traced, GeneralPrediction):
 class TracedControl(Traced, GeneralControl):
     """Learns action values, with the arguments of `TracedPrediction` and `ActionValueAgent`."""
 
+    uses_ratios: ClassVar[bool] = False
+
     def __init__(
         self,
         env: envs.Env | str,
@@ -83,3 +85,5 @@ class TracedControl(Traced, GeneralControl):
     ) -> None:
         super().__init__(env, learning_rate, epsilon, **options)
         self._keep_trace(trace_decay, trace, trace_cutoff)
+        if self.uses_ratios:
+            self._check_coverage()

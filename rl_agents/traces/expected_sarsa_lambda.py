@@ -10,7 +10,7 @@ from rl_agents.traces.backward import TracedControl
 class ExpectedSarsaLambda(TracedControl):
     """Weights the trace by the importance-sampling ratio (Equations 12.28 and 12.29)."""
 
-    takes_target_policy = True
+    takes_target_policy = uses_ratios = True
 
     @compiled
     def _update(
@@ -38,6 +38,8 @@ class ExpectedSarsaLambda(TracedControl):
 class TreeBackupLambda(ExpectedSarsaLambda):
     """Weights the trace by the action's target probability, and so needs no ratio."""
 
+    uses_ratios = False
+
     @compiled
     def _share_kept(self, state: int, action: int) -> float:
         return self.target_policy.probability(self.q, state, action)
@@ -46,7 +48,7 @@ class TreeBackupLambda(ExpectedSarsaLambda):
 class WatkinsQLambda(ExpectedSarsaLambda):
     """Q-learning with a trace that is cut by an action that is not greedy. A tie is greedy."""
 
-    takes_target_policy = False
+    takes_target_policy = uses_ratios = False
 
     @compiled
     def _state_value(self, state: int) -> float:

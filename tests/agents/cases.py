@@ -94,6 +94,38 @@ CASES += [
 ]
 
 # Traces and gradient methods
+_WINDY = "WindyGridKingsStochastic-v0", _CHANGING, {"max_episode_steps": 170}
+_BY_STATE = {"gamma": np.linspace(0.9, 1, 21), "trace_decay": np.linspace(0.9, 0.5, 21)}
+_BAIRD = {
+    "features": rl_agents.FeatureMatrix(gym.make("Baird-v0").unwrapped.features),
+    "cumulant": float,
+}
+CASES += [
+    Case(
+        rl_agents.SarsaLambda, "BookMountainCar-v0", {"features": car_tiles(), "trace": "clearing"}
+    ),
+    Case(rl_agents.ForwardSarsaLambda, "BookMountainCar-v0", {"features": car_tiles()}),
+    Case(rl_agents.TrueOnlineSarsaLambda, *_WINDY),
+    Case(rl_agents.ExpectedSarsaLambda, *_WINDY),
+    Case(rl_agents.TreeBackupLambda, "Gambler-v0"),
+    Case(rl_agents.WatkinsQLambda, "Gambler-v0"),
+    Case(rl_agents.GQLambda, "Gambler-v0", {"secondary_rate": Linear(0.1, 0.01, 1500)}),
+    Case(rl_agents.LSTD, "RandomWalk19-v0"),
+]
+CASES += [
+    Case(getattr(rl_agents, name), "RandomWalk19-v0", _BY_STATE)
+    for name in (
+        *("TDLambda", "TrueOnlineTDLambda", "TruncatedTDLambda", "EmphaticTD"),
+        *("OfflineLambdaReturn", "OnlineLambdaReturn"),
+    )
+]
+CASES += [
+    Case(getattr(rl_agents, name), "Baird-v0", _BAIRD | options, {"max_episode_steps": 170})
+    for name, options in (
+        *((name, {}) for name in ("TDC", "GTD2", "ResidualGradient")),
+        *((name, {"trace_decay": 0.1}) for name in ("GTDLambda", "HTDLambda")),
+    )
+]
 
 # Features and policy gradients
 
