@@ -95,7 +95,8 @@ CASES += [
 
 # Traces and gradient methods
 _WINDY = "WindyGridKingsStochastic-v0", _CHANGING, {"max_episode_steps": 170}
-_BY_STATE = {"gamma": np.linspace(0.9, 1, 21), "trace_decay": np.linspace(0.9, 0.5, 21)}
+_WALK = {"features": rl_agents.FeatureMatrix(np.vander(np.linspace(-1, 1, 21), 3))}
+_BY_STATE = _WALK | {"gamma": np.linspace(0.9, 1, 21), "trace_decay": np.linspace(0.9, 0.5, 21)}
 _BAIRD = {
     "features": rl_agents.FeatureMatrix(gym.make("Baird-v0").unwrapped.features),
     "cumulant": float,
@@ -110,7 +111,7 @@ CASES += [
     Case(rl_agents.TreeBackupLambda, "Gambler-v0"),
     Case(rl_agents.WatkinsQLambda, "Gambler-v0"),
     Case(rl_agents.GQLambda, "Gambler-v0", {"secondary_rate": Linear(0.1, 0.01, 1500)}),
-    Case(rl_agents.LSTD, "RandomWalk19-v0"),
+    Case(rl_agents.LSTD, "RandomWalk19-v0", _WALK),
 ]
 CASES += [
     Case(getattr(rl_agents, name), "RandomWalk19-v0", _BY_STATE)
