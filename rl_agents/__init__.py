@@ -4,6 +4,7 @@ from rl_agents.bandits import Bandit, GradientBandit
 from rl_agents.core.agent import Agent
 from rl_agents.core.callbacks import Every
 from rl_agents.core.control import ActionValueAgent
+from rl_agents.core.diagnosis import CompileError
 from rl_agents.core.evaluation import evaluate_policy, play_episode
 from rl_agents.core.learner import DivergenceError
 from rl_agents.core.policies import UCB, EpsilonGreedy
@@ -71,6 +72,7 @@ __all__ = [
     "AverageReward",
     "AverageRewardSolution",
     "Bandit",
+    "CompileError",
     "DivergenceError",
     "DutchMonteCarlo",
     "DynaQ",

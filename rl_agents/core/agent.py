@@ -12,22 +12,26 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from rl_agents.core import checks, envs, observations, saving, training
+from rl_agents.core import checks, envs, observations, own_predict, saving, training
 from rl_agents.core.archive import PathLike
 from rl_agents.core.callbacks import Callbacks
+from rl_agents.core.encoders import Encoder, Featureless, count_rows
 from rl_agents.core.features import Features
 from rl_agents.core.learner import NONE, DivergenceError, Learner
 from rl_agents.core.place import Place
 from rl_agents.core.replay import Episode, replay
 from rl_agents.core.seeds import Runs, train_seeds
-from rl_agents.core.structs import Floats, Integers
+from rl_agents.core.structs import Floats, Integers, compiled, fallback, is_library
 
 FOREIGN_GAMMA = 0.99
 MAX_SEEDS = 10_000_000
+_MAX_REMEMBERED_MASKS = 10_000_000  # states times actions, for a rule that has no table of ours
 
 
 class Agent(Learner):
     """Learns on any Gymnasium env with Discrete actions. By itself, it acts at random.
+
+    For a rule of your own, override `act` and `update`, and perhaps add `greedy_action`.
 
     Args:
         env: A Gymnasium env, or its id.
@@ -88,6 +92,8 @@ class Agent(Learner):
         own_seed = secrets.randbits(62) if self.seed is None else self.seed
         super().__init__(env.observation_space, self._n_actions, features, history, own_seed)
         self.features = features
+        if self._has_own_steps():
+            self.action_space = own_predict.SeededActions(env.action_space, self.rng)
 
     def learn(
         self,
@@ -177,7 +183,10 @@ class Agent(Learner):
             shape = (len(batch), self._n_actions)
             masks = observations.as_masks(np.atleast_2d(action_masks), shape)
         actions = np.empty(len(batch), np.int64)
-        self.call("_predict", batch, masks, bool(deterministic), actions)
+        if method := self._own_predictor(deterministic):
+            own_predict.predict(self, method, batch, masks, actions)
+        else:
+            self.call("_predict", batch, masks, bool(deterministic), actions)
         return (actions if is_batch else actions[0]) + self._first_action, state
 
     def act(self, observation: Any, action_mask: Any = None) -> int:
@@ -222,6 +231,17 @@ class Agent(Learner):
         self._place.bookmark = None
         self._check_weights()
 
+    @compiled
+    def legal_actions(self, observation: Any) -> Integers:
+        """For your own rule: the actions that the observation's latest mask allows."""
+        return np.nonzero(self.encoder.masks[self._state_of(observation)])[0] + self._first_action
+
+    @compiled
+    def random_action(self, observation: Any) -> int:
+        """For your own rule: any legal action, drawn from `rng`."""
+        state = self._state_of(observation)
+        return self.encoder.random_action(state, self.rng) + self._first_action
+
     def save(self, path: PathLike) -> None:
         """Write all that learning on needs to an .npz file."""
         self._check_weights()
@@ -242,12 +262,16 @@ class Agent(Learner):
     def env(self) -> envs.Env:
         return self._place.env
 
+    @env.setter
+    def env(self, env: envs.Env | str) -> None:
+        self.set_env(env)
+
     @property
     def reset_options(self) -> dict[str, Any] | None:
         """What `learn` passes to `env.reset` as `options`, and a loop of your own should too."""
         return None
 
-    @property
+    @fallback
     def weights(self) -> Floats:
         """What the agent learns. This is the live array, and can be read after divergence."""
         return np.empty(0)
@@ -303,17 +327,42 @@ class Agent(Learner):
         raise ValueError(f"action {action!r} is outside the action space {self.action_space}")
 
     def _has_own_steps(self) -> bool:
-        methods = (getattr(method, "__func__", None) for method in (self.act, self.update))
-        return tuple(methods) != _OUR_STEPS
+        return self._overrides("act") or self._overrides("update")
+
+    def _overrides(self, name: str) -> bool:
+        return getattr(getattr(self, name), "__func__", None) is not getattr(Agent, name)
+
+    def _own_predictor(self, deterministic: bool) -> str | None:
+        """The user's method that `predict` follows, if we have nothing better."""
+        if deterministic and hasattr(self, "greedy_action"):
+            return "greedy_action"
+        has_better = deterministic and self._overrides("_best")
+        return "act" if self._overrides("act") and not has_better else None
+
+    def _make_encoder(
+        self, space: observations.Space, features: Features | None, n_actions: int
+    ) -> Encoder:
+        """A rule that reads the observations itself needs no table, but to remember masks."""
+        is_bare = next(base for base in type(self).__mro__ if is_library(base)) is Agent
+        if is_bare and features is None and self._has_own_steps():
+            is_finite = observations.is_finite(space)
+            if not is_finite or count_rows(space) * n_actions > _MAX_REMEMBERED_MASKS:
+                return Featureless(self._n_slots, n_actions)
+        return super()._make_encoder(space, features, n_actions)
+
+    @compiled
+    def _state_of(self, observation: Any) -> int:
+        given = self._given
+        given.has_mask = False
+        if not (observations.put(given, observation) and given.holds(given.numbers)):
+            raise ValueError("that is not an observation of the agent's observation space")
+        return self._given_state()
 
     def _abandon_episode(self) -> None:
         """End the open episode, if there is one, as truncated."""
         if self._in_episode:
             self._log.make_room()
             self.call("_close_episode", False)
-
-
-_OUR_STEPS = (Agent.act, Agent.update)
 
 
 @cache

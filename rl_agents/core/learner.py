@@ -7,6 +7,7 @@ import numpy as np
 from rl_agents.core.encoders import Encoder
 from rl_agents.core.episodes import EpisodeLog
 from rl_agents.core.features import Features, make_encoder
+from rl_agents.core.hint import Hint
 from rl_agents.core.observations import Numbers, Percept, Space
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
@@ -51,18 +52,22 @@ class Learner(Struct):
     _next_action: int  # already chosen for the current state, or NONE
     _incoming: Percept  # where the next observation arrives
     _given: Percept  # where a caller's current observation arrives
+    _hint: Hint
 
     def __init__(
         self, space: Space, n_actions: int, features: Features | None, history: int, seed: int
     ) -> None:
         """`history` is how many of the latest states the rule needs at once."""
         self._n_slots = 1 + history
-        self.encoder = make_encoder(space, features, self._n_slots, n_actions)
+        self.encoder = self._make_encoder(space, features, n_actions)
         self._incoming, self._given = Percept(space, n_actions), Percept(space, n_actions)
-        self._observation = np.zeros_like(self._incoming.numbers)
+        self._observation, self._hint = np.zeros_like(self._incoming.numbers), Hint(self._given)
         self.rng, self._predict_rng, self._log = Rng(), Rng(), EpisodeLog()
         self._next_action, self._scale = NONE, 1.0
         self._seed(seed)
+
+    def _make_encoder(self, space: Space, features: Features | None, n_actions: int) -> Encoder:
+        return make_encoder(space, features, self._n_slots, n_actions)
 
     def index_limits(self) -> dict[str, int]:
         n_states, n_actions = self.encoder.masks.shape
@@ -226,16 +231,21 @@ class Learner(Struct):
         return self._in_episode
 
     @compiled
+    def _given_state(self) -> int:
+        given = self._given
+        self._hint.completes(given)
+        state = self._state if self._is_at(given) else self._encode(given.numbers, SCRATCH)
+        if given.has_mask:
+            self.encoder.set_mask(state, given.mask)
+        return state
+
+    @compiled
     def _act_on_given(self) -> int:
         given = self._given
         if not given.holds(given.numbers):
             return NONE
-        here = self._is_at(given)
-        state = self._state if here else self._encode(given.numbers, SCRATCH)
-        if given.has_mask:
-            self.encoder.set_mask(state, given.mask)
-        action = NONE
-        if here:
+        state, action = self._given_state(), NONE
+        if self._is_at(given):
             action, self._next_action = self._next_action, NONE
         if action == NONE or not self.encoder.allows(state, action):
             action = self._act(state)
@@ -253,7 +263,8 @@ class Learner(Struct):
             self._start_at(given)
         elif given.has_mask:
             self.encoder.set_mask(self._state, given.mask)
-        self._next_action = next_action
+        is_hinted = self._hint.completes(incoming) and next_action == NONE
+        self._next_action = self._hint.action if is_hinted else next_action
         self._learn_from(action, reward, terminated, truncated)
         return True
 

@@ -1,10 +1,11 @@
 """The one loop: every agent, on every environment, compiled or not."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rl_agents.core import observations
 from rl_agents.core.checks import MAX_COUNT
+from rl_agents.core.own_rule import Steps
 from rl_agents.core.structs import Struct, compiled
 from rl_agents.core.world import FAILED, TERMINATED, TRUNCATED, World
 
@@ -83,24 +84,20 @@ class Loop(Struct):
         return self.world.error if status == ENV_FAILED else None
 
 
-class OverriddenLoop(Loop):
-    """The same loop for a subclass with its own `act` or `update`: it sees what a caller would."""
+class OwnLoop(Loop):
+    """The same loop for a subclass with its own `act` or `update`."""
 
+    steps: Steps
+
+    def __init__(self, agent: "Agent", world: World, steps: Steps) -> None:
+        super().__init__(agent, world)
+        self.steps = steps
+
+    @compiled
     def act(self) -> int:
-        percept = self.world.percept
-        self._observation = observations.unflatten(percept.space, self.agent._observation)
-        self._masks: dict[str, Any] = self._mask("action_mask")
-        return self.agent._action_index(self.agent.act(self._observation, **self._masks))
+        self.steps.look()
+        return self.steps.act()
 
+    @compiled
     def update(self, action: int, reward: float, terminated: bool, truncated: bool) -> None:
-        agent, steps = self.agent, self.agent.num_timesteps
-        transition = self._observation, action + agent._first_action, reward, self.world.observation
-        masks = self._masks | ({} if terminated else self._mask("next_action_mask"))
-        agent.update(*transition, terminated, truncated, **masks)
-        if agent.num_timesteps == steps:  # it did not call ours, which keeps the books
-            agent._arrive(self.world.percept, terminated)
-            agent._count(reward, terminated, truncated)
-
-    def _mask(self, keyword: str) -> dict[str, Any]:
-        percept = self.world.percept
-        return {keyword: percept.mask.copy()} if percept.has_mask else {}
+        self.steps.update(action, reward, terminated, truncated)

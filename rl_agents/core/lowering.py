@@ -25,13 +25,18 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
+from rl_agents.core import observations
 from rl_agents.core.caching import kernel
+from rl_agents.core.diagnosis import explain
 from rl_agents.core.memory import FieldArray, load, store
 from rl_agents.core.structs import Layout, is_library
 
 _NUMBERS = {"q": types.int64, "d": types.float64, "?": types.boolean, "Q": types.uint64}
 _WORD = ir.IntType(64)
 _INLINED = {"forceinline": True, "error_model": "numpy"}
+_NUMBA_ERRORS = (errors.NumbaError, errors.UnsupportedBytecodeError)
+# Each method that failed in the present compilation, innermost first. Numba keeps only their text.
+_failures: list[tuple[Callable[..., Any], Exception]] = []
 
 
 class StructType(types.Type):
@@ -66,7 +71,14 @@ def _entry(layout: Layout, name: str, argument_types: tuple[Any, ...]) -> Any:
     variant = f"{struct.description} {argument_types}"
     options = _options(struct) | {"cache": struct.is_trusted, "forceinline": False}
     dispatcher = kernel(getattr(layout.methods, name), variant, **options)
-    return dispatcher.compile((struct, *argument_types))
+    _failures.clear()
+    try:
+        return dispatcher.compile((struct, *argument_types))
+    except _NUMBA_ERRORS as error:
+        if struct.is_trusted:
+            raise
+        theirs = (failure for failure in _failures if not is_library(failure[0]))
+        raise explain(*next(theirs, (getattr(layout.methods, name), error))) from None
 
 
 def _is_all_ours(layout: Layout) -> bool:
@@ -117,8 +129,8 @@ class _Attributes(AttributeTemplate):
         if hasattr(getattr(struct.methods, name, None), "is_compiled"):
             return types.BoundFunction(_method_template(struct, name), struct)
         raise errors.TypingError(
-            f"compiled code cannot see {struct}.{name}: annotate an attribute in the class body, "
-            "or mark a method with @compiled"
+            f"{struct}.{name} is neither a number or contiguous array that __init__ sets, nor a "
+            "method marked @compiled"
         )
 
 
@@ -134,7 +146,11 @@ def _method_template(struct: StructType, name: str) -> type:
 
         def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
             plain = (struct, *map(types.unliteral, arguments))
-            return callee.get_call_type(self.context, plain, keywords).as_method()
+            try:
+                return callee.get_call_type(self.context, plain, keywords).as_method()
+            except _NUMBA_ERRORS as error:
+                _failures.append((function, error))
+                raise
 
     @lower_builtin(dispatcher, struct, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -148,6 +164,22 @@ def _subscript(struct: Any, index: Any) -> Callable[..., Any] | None:
     if isinstance(struct, StructType) and hasattr(struct.methods, "__getitem__"):
         return lambda struct, index: struct.__getitem__(index)
     return None
+
+
+@overload(observations.put, jit_options=_INLINED, strict=False)
+def _put(percept: Any, observation: Any) -> Callable[..., Any] | None:
+    def put_index(percept: Any, observation: Any) -> bool:
+        percept.numbers[0] = observation
+        return percept.size == 1
+
+    def put_array(percept: Any, observation: Any) -> bool:
+        for i in range(min(percept.size, observation.size)):
+            percept.numbers[i] = observation.flat[i]
+        return percept.size == observation.size
+
+    if isinstance(observation, types.Integer):
+        return put_index
+    return put_array if isinstance(observation, types.Array) else None
 
 
 def _pointer(builder: Any, struct: Any, word: int, data_type: Any) -> Any:
@@ -182,9 +214,13 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str
     struct, (value, new) = signature.args[0], arguments
     word, kind = struct.fields[name]
     if kind not in _NUMBERS.values():
-        raise errors.TypingError(f"compiled code cannot replace {struct}.{name}")
+        raise errors.TypingError(
+            f"compiled code cannot replace {struct}.{name}: assign to {name}[:]"
+        )
     # Numba has converted the value by now, and would round a float down without a word.
     if getattr(new, "opname", None) in ("fptosi", "fptoui"):
-        raise errors.TypingError(f"{struct}.{name} is an int, and cannot hold a float")
+        raise errors.TypingError(
+            f"{struct}.{name} is an int, and cannot hold a float: start it as 0.0"
+        )
     pointer = _pointer(builder, value, word, context.get_data_type(kind))
     store(context, builder, kind, new, pointer, f".{name}")

@@ -167,6 +167,15 @@ class Percept(Struct):
             self.mask[:] = as_masks(mask, self.mask.shape)
 
 
+def put(percept: Percept, observation: Any) -> bool:
+    """Write an observation, if it has the right shape. Compiled code can call this too."""
+    try:
+        percept.write(observation)
+    except UNREADABLE:
+        return False
+    return True
+
+
 def as_masks(masks: Any, shape: tuple[int, ...]) -> Flags:
     array = np.asarray(masks)
     if array.shape != shape or array.dtype.kind not in "biuf":

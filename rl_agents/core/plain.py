@@ -65,6 +65,8 @@ def to_plain(value: Any, arrays: Arrays) -> Any:
             return {"tuple": each(value)}
         case dict():
             return {"dict": [each(item) for item in value.items()]}
+        case np.random.Generator(bit_generator=np.random.PCG64()):
+            return {"pcg64": value.bit_generator.state}
         case Setting():
             return made_by(type(value), value.arguments())
     for cls, names in _SPACE_ARGUMENTS.items():
@@ -82,6 +84,10 @@ def from_plain(plain: Any, arrays: Arrays) -> Any:
             return classes[name](**{str(k): from_plain(v, arrays) for k, v in arguments.items()})
         case {"array": name}:
             return arrays[name]
+        case {"pcg64": state}:
+            generator = np.random.Generator(np.random.PCG64())
+            generator.bit_generator.state = state
+            return generator
         case {"float": text}:
             return float(text)
         case {"tuple": items}:

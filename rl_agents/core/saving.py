@@ -109,12 +109,16 @@ def _restore(struct: Struct, attribute: str, value: Any, label: str) -> None:
         setattr(struct, attribute, value)
 
 
-def _own_attributes(agent: "Agent") -> list[str]:
+def added_attributes(agent: "Agent") -> list[str]:
     """The attributes that a user's subclass has added."""
     lineage = type(agent).__mro__
     ours = {name for base in lineage if is_library(base) for name in vars(base).get("_members", ())}
-    listed = {name for base in lineage for name in vars(base).get("saved", ())}
-    return [name for name in agent.__getstate__() if name not in ours and name not in listed]
+    return [name for name in agent.__getstate__() if name not in ours]
+
+
+def _own_attributes(agent: "Agent") -> list[str]:
+    listed = {name for base in type(agent).__mro__ for name in vars(base).get("saved", ())}
+    return [name for name in added_attributes(agent) if name not in listed]
 
 
 def _class_named(cls: type[AnyAgent], name: str, path: archive.PathLike) -> type[AnyAgent]:

@@ -99,7 +99,7 @@ def train_seeds(
 ) -> Runs:
     """Train the agent that `make` gives for each seed."""
     agent = make(int(seeds[0]))
-    if len(seeds) * agent.weights.size > MAX_RESULT_WEIGHTS:
+    if len(seeds) * np.size(agent.weights) > MAX_RESULT_WEIGHTS:
         raise ValueError(
             f"{len(seeds):,} runs of {agent.weights.size:,} weights are past the limit of "
             f"{MAX_RESULT_WEIGHTS:,}: pass fewer seeds at a time"
@@ -110,7 +110,8 @@ def train_seeds(
     else:  # a subclass may hold state that we cannot put back
         results = _one_by_one(make, seeds, steps, episodes, bar, agent._log)
     weights, rewards, n_steps, n_episodes, diverged = results
-    weights[diverged] = rewards[diverged] = np.nan
+    if diverged.any():  # a user's weights may be integers
+        weights[diverged] = rewards[diverged] = np.nan
     ends = n_episodes.cumsum().tolist() if log else []
     spans = list(map(slice, [0, *ends], ends))
     logs: list[Any] = [[flat[span] for span in spans] or None for flat in agent._log.episodes()]

@@ -10,10 +10,23 @@ import ctypes
 import inspect
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import Annotated, Any, ClassVar, NamedTuple, NewType, Self, TypeVar, get_origin
+from types import FunctionType
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    NamedTuple,
+    NewType,
+    Self,
+    TypeVar,
+    get_origin,
+)
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rl_agents.core import inference
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -32,8 +45,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(method: Function) -> Function:
     """Mark a method as keeping to what Numba can compile."""
-    method.is_compiled = True  # type: ignore[attr-defined]
-    return method
+    if not inspect.isfunction(method):
+        raise TypeError(f"@compiled goes on a method, such as act or update, not on {method!r}")
+    # A copy, so that `act = compiled(Base.act)` leaves the base as it was.
+    parts = method.__globals__, method.__name__, method.__defaults__, method.__closure__
+    marked: Any = FunctionType(method.__code__, *parts)
+    marked.__kwdefaults__, marked.__annotations__ = method.__kwdefaults__, method.__annotations__
+    marked.is_compiled = True
+    return marked
 
 
 class Field(NamedTuple):
@@ -72,15 +91,62 @@ class _Reference:
         self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
 
     def __set__(self, struct: Any, value: Any) -> None:
-        if struct._layout and self.kind(value) != self.kind(vars(struct).get(self.name)):
-            raise TypeError(f"{self.name} is used by compiled code, so it must keep its type")
+        old = vars(struct).get(self.name)
+        if isinstance(old, Struct) and not isinstance(value, Struct | None):
+            raise TypeError(f"{self.name} is the base's {type(old).__name__}: choose another name")
+        if struct._layout and self.kind(value) != self.kind(old):
+            raise TypeError(
+                f"{self.name} is used by compiled code, so it must keep its type. A number that "
+                "may hold a fraction must start as a float, such as 0.0"
+            )
         vars(struct)[self.name] = value
         for i, word in enumerate(_words(value), self.word):
             struct._views["Q"][i] = word
 
 
+class _Inferred(_Reference):
+    """An attribute of a user's class that has no annotation. Its value gives its type."""
+
+    def __init__(self, name: str, word: int) -> None:
+        super().__init__(name, word, False)
+        self.kind = lambda value: inference.number_code(value) or _kind(value)
+
+    def __get__(self, struct: Any, owner: type | None = None) -> Any:
+        if struct is None:
+            return self
+        if self.name not in vars(struct):
+            raise AttributeError(f"{type(struct).__name__} has no attribute {self.name!r}")
+        code = inference.number_code(value := vars(struct)[self.name])
+        return struct._views[code][self.word * 8 if code == "?" else self.word] if code else value
+
+    def __set__(self, struct: Any, value: Any) -> None:
+        code = inference.number_code(value)
+        if struct._layout and code == "q" and self.kind(vars(struct).get(self.name)) == "d":
+            code, value = "d", float(value)
+        super().__set__(struct, value)
+        if code:
+            struct._views[code][self.word * 8 if code == "?" else self.word] = value
+
+
+if TYPE_CHECKING:
+    fallback = property
+else:
+
+    class fallback:  # noqa: N801
+        """A property that gives way to an attribute of the same name."""
+
+        def __init__(self, getter: Callable[[Any], Any]) -> None:
+            self.getter, self.__doc__ = getter, getter.__doc__
+
+        def __get__(self, struct: Any, owner: type | None = None) -> Any:
+            return self if struct is None else self.getter(struct)
+
+
 class Struct:
-    """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are."""
+    """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are.
+
+    A user's subclass may leave the annotations out.
+    """
 
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
     saved: ClassVar[list[str]] = []
@@ -98,6 +164,28 @@ class Struct:
             for name, annotation in _annotations(base).items():
                 if name not in cls._members:
                     cls._add_member(name, annotation)
+        if not is_library(cls):
+            cls._infer_members()
+
+    @classmethod
+    def _infer_members(cls) -> None:
+        theirs = [base for base in cls.__mro__ if not is_library(base)]
+        if not any(hasattr(each, "is_compiled") for base in theirs for each in vars(base).values()):
+            return
+        ours = next(base for base in cls.__mro__ if is_library(base))
+        constants = inference.constants(theirs)
+        for name in [*constants, *inference.assigned_names(theirs)]:
+            is_free = not hasattr(ours, name) or type(getattr(ours, name)) is fallback
+            found = getattr(cls, name, None)
+            is_code = callable(found) or type(found) is property
+            if is_free and not is_code and name not in cls._members:
+                if name in constants and not isinstance(found, _Inferred):
+                    cls._defaults = cls._defaults | {name: found}
+                elif found is not None and not isinstance(found, _Inferred | fallback):
+                    continue  # some other value of the class's, which compiled code cannot use
+                cls._members[name] = _Inferred(name, cls._n_words)
+                cls._n_words += 1 + MAX_DIMENSIONS
+                setattr(cls, name, cls._members[name])
 
     @classmethod
     def _add_member(cls, name: str, annotation: Any) -> None:
@@ -124,7 +212,7 @@ class Struct:
 
     def __getstate__(self) -> dict[str, Any]:
         numbers = {n: getattr(self, n) for n, m in self._members.items() if type(m) is _Number}
-        return {n: v for n, v in vars(self).items() if n not in self._MACHINERY} | numbers
+        return {n: getattr(self, n) for n in vars(self) if n not in self._MACHINERY} | numbers
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         for name, value in attributes.items():

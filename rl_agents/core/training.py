@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from rl_agents.core import checks, envs
 from rl_agents.core.callbacks import Callbacks, Timetable
 from rl_agents.core.interrupts import deferred_interrupt
-from rl_agents.core.loop import DIVERGED, PAUSED, Loop, OverriddenLoop
+from rl_agents.core.loop import DIVERGED, PAUSED, Loop, OwnLoop
+from rl_agents.core.own_rule import steps_of
 from rl_agents.core.world import World
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ def train(
 ) -> None:
     """Learn for so many more steps or episodes. `trust` says that the env has not been touched."""
     place, timetable = agent._place, Timetable(callbacks, agent)
-    overridden = agent._has_own_steps()
-    world = World(place.env, agent._incoming, may_go_direct=not overridden)
-    loop = (OverriddenLoop if overridden else Loop)(agent, world)
+    own = steps_of(agent) if agent._has_own_steps() else None
+    world = World(place.env, agent._incoming, may_go_direct=not own or bool(own.layout()))
+    loop = OwnLoop(agent, world, own) if own else Loop(agent, world)
     if not (trust or place.is_unchanged()):
         agent._abandon_episode()
     if agent._in_episode:

@@ -2,11 +2,10 @@
 
 import copy
 
-import numba
 import numpy as np
 import pytest
 
-from rl_agents import QLearning, compiled
+from rl_agents import CompileError, QLearning, compiled
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Struct
 
@@ -45,7 +44,7 @@ def test_python_and_compiled_code_share_the_attributes():
 
 
 def test_a_float_is_never_silently_stored_as_an_int():
-    with pytest.raises(numba.TypingError, match="cannot hold a float"):
+    with pytest.raises(CompileError, match="cannot hold a float"):
         Tally().call("halve")
 
 
