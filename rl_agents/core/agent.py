@@ -22,6 +22,7 @@ from rl_agents.core.place import Place
 from rl_agents.core.replay import Episode, replay
 from rl_agents.core.seeds import Runs, train_seeds
 from rl_agents.core.structs import Floats, Integers, compiled, fallback, is_library
+from rl_agents.features.reading import read_features
 
 FOREIGN_GAMMA = 0.99
 MAX_SEEDS = 10_000_000
@@ -36,7 +37,8 @@ class Agent(Learner):
     Args:
         env: A Gymnasium env, or its id.
         gamma: The discount. By default the env's own, or 0.99 if it has none.
-        features: Such as `TileCoding`, to learn a linear function in place of a table.
+        features: To learn a linear function in place of a table: such as `TileCoding`, a matrix, a
+            function of the observation, or "env" for the env's own.
         seed: Fixes the whole run, the env's first reset included.
         history: For subclasses: how many of the latest states the rule needs at once.
 
@@ -53,7 +55,6 @@ class Agent(Learner):
 
     observation_space: observations.Space
     action_space: Discrete
-    features: Features | None
     seed: int | None
     ran_compiled: bool
     _first_action: int
@@ -77,7 +78,7 @@ class Agent(Learner):
         env: envs.Env | str,
         *,
         gamma: float | None = None,
-        features: Features | None = None,
+        features: Any = None,
         seed: int | None = None,
         history: int = 2,
     ) -> None:
@@ -90,8 +91,10 @@ class Agent(Learner):
         self.seed = None if seed is None else checks.count("seed", seed)
         self._place = Place(env)
         own_seed = secrets.randbits(62) if self.seed is None else self.seed
+        features = read_features(features, env)
+        if self._arguments.get("features") is not None:
+            self._arguments["features"] = features  # which, unlike the other forms, can be saved
         super().__init__(env.observation_space, self._n_actions, features, history, own_seed)
-        self.features = features
         if self._has_own_steps():
             self.action_space = own_predict.SeededActions(env.action_space, self.rng)
 
@@ -270,6 +273,10 @@ class Agent(Learner):
     def reset_options(self) -> dict[str, Any] | None:
         """What `learn` passes to `env.reset` as `options`, and a loop of your own should too."""
         return None
+
+    @fallback
+    def features(self) -> Features | None:
+        return self.encoder.source
 
     @fallback
     def weights(self) -> Floats:

@@ -6,7 +6,7 @@ per feature and a column per action, and a table is the case of one-hot features
 """
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class Encoder(Struct):
                 f"past the limit of {MAX_WEIGHTS:,} weights"
             )
         self.n_features, self.squared_norm = n_features, squared_norm
+        self.source: Any = None  # the `Features`, which compiled code need not know of
         self.masks = np.ones((n_states, n_actions), bool)
 
     def encode(self, numbers: Numbers, slot: int) -> int:

@@ -84,10 +84,7 @@ def _vectors(problem: Problem, features: Any) -> Floats:
         elif features.n_inputs != 1:
             raise ValueError(f"the features take {features.n_inputs} numbers, but a state is one")
         _refuse_large(n_states, features.n_features, "states")
-        vectors = features.vectors(problem.observations[:, None])
-        if features.n_active:
-            active, vectors = vectors, np.zeros((n_states, features.n_features))
-            np.add.at(vectors, (np.arange(n_states)[:, None], active), 1)
+        vectors = features.whole_vectors(problem.observations[:, None])
     else:
         vectors = np.asarray(problem.by_state(features))
         if vectors.shape[:-1] not in [(n_states,), (n_states, n_actions)] or not vectors.size:
