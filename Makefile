@@ -18,7 +18,7 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/.test
+benchmark: .venv/.peers
 	$(BIN)/python -m benchmarks
 
 gallery: .venv/.test

@@ -7,8 +7,8 @@ import numpy as np
 
 from rl_agents.core import checks
 from rl_agents.exact.long_run import LongRun
-from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp, name_states
-from rl_agents.exact.policies import policy_chain, read_policy
+from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp, name_states, near_best
+from rl_agents.exact.policies import epsilon_greedy, policy_chain, read_policy
 from rl_agents.exact.problem import Problem, read_problem
 from rl_agents.exact.softening import softened
 from rl_agents.exact.sweeps import iterate_truncated
@@ -40,6 +40,7 @@ class AverageRewardSolution(AverageReward):
     Attributes:
         policy: An optimal action per state.
         optimal_actions: A (states, actions) mask of the actions whose `q_values` tie for best.
+        probabilities: With `epsilon`, pi(a | s) of the policy that favours `policy`.
         iterations: How many times the policy was made greedy.
         error_bound: No gain is further than this from the best. None if the gains differ.
         residual: The most by which `values` miss their Bellman optimality equation.
@@ -47,6 +48,7 @@ class AverageRewardSolution(AverageReward):
 
     policy: Actions = field(repr=False)
     optimal_actions: Flags = field(repr=False)
+    probabilities: Floats | None = field(repr=False)
     iterations: int
     error_bound: float | None
     residual: float
@@ -60,7 +62,8 @@ def solve_average_reward(env: Any, *, epsilon: float = 0.0) -> AverageRewardSolu
         epsilon: Find the best epsilon-greedy policy. `policy` is then its favoured actions.
     """
     problem = read_problem(env)
-    mdp = softened(problem, checks.number("epsilon", epsilon, 0, 1)).mdp
+    epsilon = checks.number("epsilon", epsilon, 0, 1)
+    mdp, shown = softened(problem, epsilon), slice(problem.n_states)
     size = abs(problem.rewards).max()
     guess = iterate_truncated(mdp, 1 - min(0.01, 1 / mdp.n_states), 1e-3 * size)
     policy, tried = guess.policy, set()
@@ -80,8 +83,9 @@ def solve_average_reward(env: Any, *, epsilon: float = 0.0) -> AverageRewardSolu
     bound = residual + spread + mdp.precision * evaluation.size
     return AverageRewardSolution(
         **vars(evaluation.shown(problem)),
-        policy=policy[: problem.n_states] + problem.first_action,
-        optimal_actions=optimal[: problem.n_states],
+        policy=policy[shown] + problem.first_action,
+        optimal_actions=optimal[shown],
+        probabilities=epsilon_greedy(problem, policy, epsilon)[shown] if epsilon else None,
         iterations=guess.iterations + len(tried),
         error_bound=float(bound) if spread <= evaluation.gain_tie else None,
         residual=residual,
@@ -117,13 +121,13 @@ class _Evaluation:
     def improve(self, mdp: Mdp, policy: Actions) -> tuple[Flags, Actions]:
         """The best actions, and a policy that changes only where it takes none of them."""
         states, q_values = np.arange(len(policy)), self.q_values(mdp)
-        optimal = _near_best(q_values, 2 * (self._error + mdp.precision * self.size))
+        optimal = near_best(q_values, 2 * (self._error + mdp.precision * self.size))
         if optimal[states, policy].all() and optimal.sum() > len(policy):
             # Ties lead to the same gain, but maybe to other differential values. The next term
             # of the discounted value's series in 1 - gamma tells them apart (Veinott, 1966).
             delays, error = self._run.differential(-self.values)
             q_values = np.where(optimal, mdp.expected(delays)[mdp.rows], -np.inf)
-            kept = _near_best(q_values, 2 * error + 1e-9 * (abs(delays).max() + self.size))
+            kept = near_best(q_values, 2 * error + 1e-9 * (abs(delays).max() + self.size))
         else:
             kept = optimal
         return optimal, np.where(kept[states, policy], policy, q_values.argmax(axis=1))
@@ -134,7 +138,3 @@ class _Evaluation:
         gain = gains[0] if np.ptp(gains) <= self.gain_tie else problem.start_value(gains)
         gain = np.nan if gain is None else float(gain)
         return AverageReward(gain, gains, self.values[shown], self.q_values(problem.mdp)[shown])
-
-
-def _near_best(q_values: Floats, tie: float) -> Flags:
-    return q_values >= q_values.max(axis=1, keepdims=True) - tie

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from rl_agents.exact.mdp import Mdp
+from rl_agents.exact.updates import Change
 
 
 class Bounds:
@@ -12,6 +13,7 @@ class Bounds:
 
     def __init__(self, mdp: Mdp, gamma: float, tol: float = 0.0) -> None:
         self.mdp, self.gamma, self.tol = mdp, gamma, tol
+        self._can_shift = gamma < 1 and not mdp.terminal.any()
 
     def error(self, residual: float, size: float) -> float:
         """The residual times the most steps over which it can add up. Infinite if unknown."""
@@ -33,6 +35,17 @@ class Bounds:
         """The error, or infinity if it is more than `tol` and exact evaluation can do better."""
         error = self.error(residual, size)
         return error if error <= max(self.tol, 1e-10 * size) else np.inf
+
+    def remaining(self, change: Change) -> tuple[float, float, float]:
+        """What to add to the values from before a two-array sweep; then their residual and size.
+
+        With no terminal state, the part of a change that all states share will recur in every
+        later sweep, shrinking by gamma. So we can add it up at once (MacQueen's bounds).
+        """
+        if not self._can_shift:
+            return 0.0, change.largest, change.size
+        shift = (change.low + change.high) / 2 / (1 - self.gamma)
+        return shift, change.span / 2, change.size + abs(shift)
 
     @cached_property
     def _cost_and_prize(self) -> tuple[float, float]:

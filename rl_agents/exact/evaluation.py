@@ -6,9 +6,10 @@ import numpy as np
 
 from rl_agents.exact.finite_horizon import checked_horizon, horizon_values
 from rl_agents.exact.mdp import Floats
+from rl_agents.exact.optimum import chain_values
 from rl_agents.exact.policies import policy_chain, read_policy
 from rl_agents.exact.problem import Problem, read_problem
-from rl_agents.exact.solvers import chain_values, solve
+from rl_agents.exact.solvers import solve
 
 
 def policy_value(

@@ -5,12 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from rl_agents.exact.equations import Equations
-from rl_agents.exact.mdp import Actions, Mdp
+from rl_agents.exact.mdp import Actions, Floats, Mdp
 from rl_agents.exact.solution import Estimate
+
+Watcher = Callable[[Floats, Actions], None]  # is shown values and their policy
 
 
 def improve_until_stable(
-    mdp: Mdp, gamma: float, policy: Actions, check: Callable[[Actions], None] | None = None
+    mdp: Mdp,
+    gamma: float,
+    policy: Actions,
+    watch: Watcher | None = None,
+    check: Callable[[Actions], None] | None = None,
 ) -> Estimate:
     """Evaluate and improve in turn. `check` sees each new policy before it is evaluated."""
     states, tried, factor = np.arange(mdp.n_states), set(), False
@@ -18,6 +24,8 @@ def improve_until_stable(
         equations = Equations(mdp.following(policy), gamma, factor)
         values, error = equations.values()
         factor = equations.factor
+        if watch is not None:
+            watch(values, policy)
         error += mdp.precision * abs(values).max()
         q_values = mdp.q_values(values, gamma)
         greedy = q_values.argmax(axis=1)

@@ -12,9 +12,9 @@ from rl_agents.core import checks
 from rl_agents.exact.approximation import read_approximation
 from rl_agents.exact.equations import Equations
 from rl_agents.exact.mdp import MAX_NUMBERS, Floats, name_states, states_of
+from rl_agents.exact.optimum import chain_values
 from rl_agents.exact.problem import read_problem
 from rl_agents.exact.projection import Subspace
-from rl_agents.exact.solvers import chain_values
 
 
 class LinearAnalysis:

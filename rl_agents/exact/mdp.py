@@ -115,7 +115,10 @@ class Mdp:
         return policy[:, None] == np.arange(self.rows.shape[1])
 
     def only(self, pairs: Flags) -> Self:
-        return replace(self, rewards=np.where(pairs, self.rewards, -np.inf))
+        return self.with_rewards(np.where(pairs, self.rewards, -np.inf))
+
+    def with_rewards(self, rewards: Floats) -> Self:
+        return replace(self, rewards=rewards)
 
     def following(self, policy: Actions) -> "Mdp":
         """The Markov reward process of a policy, as an MDP with one action."""
@@ -158,6 +161,11 @@ class Mdp:
 def states_of(pairs: Flags) -> Flags:
     """The states that have at least one of these pairs."""
     return np.asarray(pairs.any(axis=1))
+
+
+def near_best(q_values: Floats, tie: float) -> Flags:
+    """The pairs that are within `tie` of their state's best."""
+    return q_values >= q_values.max(axis=1, keepdims=True) - tie
 
 
 def name_states(states: Flags) -> str:

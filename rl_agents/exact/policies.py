@@ -31,10 +31,9 @@ def read_policy(problem: Problem, policy: Any, used: Flags | None = None) -> Flo
     return np.pad(chances, ((0, problem.mdp.n_states - problem.n_states), (0, 0)), "edge")
 
 
-def epsilon_greedy(mdp: Mdp, favoured: Actions, epsilon: float) -> Floats:
+def epsilon_greedy(problem: Problem, favoured: Actions, epsilon: float) -> Floats:
     """pi(a | s) if, with chance `epsilon`, any legal action replaces the favoured one."""
-    explored = mdp.allowed / mdp.allowed.sum(axis=1, keepdims=True)
-    return (1 - epsilon) * mdp.pairs(favoured) + epsilon * explored
+    return (1 - epsilon) * problem.mdp.pairs(favoured) + epsilon * read_policy(problem, None)
 
 
 def policy_chain(problem: Problem, chances: Floats) -> Mdp:

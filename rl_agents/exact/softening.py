@@ -1,7 +1,5 @@
 """Moves exploration into the problem, whose optimum is then the best epsilon-soft policy (5.4)."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
@@ -10,10 +8,10 @@ from rl_agents.exact.policies import policy_chain, read_policy
 from rl_agents.exact.problem import Problem
 
 
-def softened(problem: Problem, epsilon: float) -> Problem:
+def softened(problem: Problem, epsilon: float) -> Mdp:
     """With chance `epsilon`, any legal action replaces the chosen one."""
     if not epsilon:
-        return problem
+        return problem.mdp
     mdp = problem.mdp
     explored = policy_chain(problem, read_policy(problem, None))
     states, actions = np.nonzero(mdp.allowed)
@@ -22,4 +20,4 @@ def softened(problem: Problem, epsilon: float) -> Problem:
     rows = np.zeros(mdp.rows.shape, np.uint32)
     rows[states, actions] = np.arange(len(states))
     rewards = (1 - epsilon) * problem.rewards + epsilon * explored.rewards
-    return replace(problem, mdp=Mdp.of(rows, rewards, matrix, mdp.terminal).only(mdp.allowed))
+    return Mdp.of(rows, rewards, matrix, mdp.terminal).only(mdp.allowed)

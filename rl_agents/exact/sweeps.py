@@ -1,35 +1,35 @@
-"""Value iteration, and its faster kin that evaluates between improvements (section 4.4)."""
+"""Truncated policy iteration (section 4.4), tuned for speed."""
 
 import numpy as np
 
 from rl_agents.exact.bounds import Bounds
-from rl_agents.exact.mdp import Mdp
+from rl_agents.exact.mdp import Floats, Mdp
 from rl_agents.exact.policy_sweeps import GatheredSweeps, SharedSweeps
 from rl_agents.exact.solution import Estimate
 from rl_agents.exact.updates import Change, improve, improve_in_place
 
-_MAX_SWEEPS = 10_000  # past this, solving the equations is quicker
+MAX_SWEEPS = 10_000  # past this, solving the equations is quicker
 _EVALUATIONS = 24  # the most sweeps between two improvements
-_MAX_ROUNDS = _MAX_SWEEPS // _EVALUATIONS
+_MAX_ROUNDS = MAX_SWEEPS // _EVALUATIONS
 
 
-def iterate_values(mdp: Mdp, gamma: float, tol: float) -> Estimate:
-    """Value iteration with two arrays."""
+def check_values(mdp: Mdp, gamma: float, tol: float, values: Floats) -> Estimate:
+    """Judge values that came from elsewhere, by one greedy sweep."""
     sweeper = _Sweeper(mdp, gamma, tol)
-    while (estimate := sweeper.improve(_MAX_SWEEPS)) is None:
-        pass
-    return estimate
+    sweeper.values, sweeper.iterations = values, 1
+    sweeper.improve()
+    return sweeper.estimate()
 
 
 def iterate_truncated(mdp: Mdp, gamma: float, tol: float) -> Estimate:
-    """Truncated policy iteration: with two arrays while the states mix fast, then in place."""
+    """With two arrays while the states mix fast, then in place."""
     sweeper = _Sweeper(mdp, gamma, tol)
     sweeps = SharedSweeps(mdp, gamma) if mdp.shares_long_rows else GatheredSweeps(mdp, gamma)
-    while (estimate := sweeper.improve(_MAX_ROUNDS)) is None:
+    while not sweeper.improve() and sweeper.iterations < _MAX_ROUNDS:
         mixes_fast = sweeper.evaluate(sweeps)
         if not (mixes_fast or mdp.shares_long_rows):
             sweeper.settle_in_place()
-    return estimate
+    return sweeper.estimate()
 
 
 class _Sweeper:
@@ -40,19 +40,21 @@ class _Sweeper:
         self.values, self.policy = np.zeros(mdp.n_states), np.zeros(mdp.n_states, np.intp)
         self.change = Change(-np.inf, np.inf, 0.0)
         self.iterations = 0
-        self._can_shift = gamma < 1 and not mdp.terminal.any()
 
-    def improve(self, limit: int) -> Estimate | None:
-        """One greedy sweep. If it is the last, return the values that it has just checked."""
+    def improve(self) -> bool:
+        """One greedy sweep. Return whether it shows that the values before it were good enough."""
         mdp, old = self.mdp, self.values
         means = mdp.expected(old) if self.iterations else np.zeros(len(mdp.starts) - 1)
         self.values, self.change = improve(mdp, self.gamma, old, means, self.policy)
         self.iterations += 1
-        shift, residual, size = self._remaining()
-        if self.iterations < limit and not self.bounds.settled(residual, size):
-            return None
+        self._checked = old, means
+        return self._settled()
+
+    def estimate(self) -> Estimate:
+        """The values that `improve` has just checked."""
+        (values, means), (shift, residual, size) = self._checked, self.bounds.remaining(self.change)
         error = self.bounds.accepted(residual, size)
-        return Estimate(old + shift, self.policy, error, self.iterations, means + shift)
+        return Estimate(values + shift, self.policy, error, self.iterations, means + shift)
 
     def evaluate(self, sweeps: GatheredSweeps | SharedSweeps) -> bool:
         """Sweep under the policy. Return whether that went faster than it would in place."""
@@ -61,7 +63,7 @@ class _Sweeper:
         for _ in range(_EVALUATIONS):
             before = self.change.span
             self.values, self.change = sweeps.sweep(self.values)
-            if self.change.span <= enough or self.bounds.settled(*self._remaining()[1:]):
+            if self.change.span <= enough or self._settled():
                 return True
         return self.gamma < 1 and self.change.span < max(0.8, self.gamma**3) * before
 
@@ -82,14 +84,5 @@ class _Sweeper:
             for _ in range(2 * _EVALUATIONS):
                 sweeps.sweep(self.values)
 
-    def _remaining(self) -> tuple[float, float, float]:
-        """What to add to the values from before the last sweep; then their residual and size.
-
-        With no terminal state, the part of a change that all states share will recur in every
-        later sweep, shrinking by gamma. So we can add it up at once (MacQueen's bounds).
-        """
-        change = self.change
-        if not self._can_shift:
-            return 0.0, change.largest, change.size
-        shift = (change.low + change.high) / 2 / (1 - self.gamma)
-        return shift, change.span / 2, change.size + abs(shift)
+    def _settled(self) -> bool:
+        return self.bounds.settled(*self.bounds.remaining(self.change)[1:])

@@ -9,42 +9,57 @@ from collections.abc import Callable
 import numpy as np
 
 from rl_agents.exact.graph import Graph, recurrent_classes
-from rl_agents.exact.improvement import improve_until_stable
-from rl_agents.exact.mdp import Actions, Mdp, name_states, states_of
+from rl_agents.exact.improvement import Watcher, improve_until_stable
+from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp, name_states, states_of
 from rl_agents.exact.solution import Estimate
 from rl_agents.exact.termination import ending_policy
 
 
-def solve_undiscounted(mdp: Mdp, start: Callable[[Mdp], Estimate | None]) -> Estimate:
+def solve_undiscounted(
+    mdp: Mdp, start: Callable[[Mdp], Estimate | None], watch: Watcher | None = None
+) -> Estimate:
     """Give free loops an exit and let `start` have a go. Policy iteration finishes the job."""
     graph = Graph(mdp)
-    idle = graph.lasting(mdp.rewards == 0)
-    can_idle = states_of(idle)
-    safe = graph.surely_reaching(mdp.allowed, can_idle)
-    trapped = ~states_of(safe)
+    idle, safe = _idle_and_safe(graph)
+    can_idle, trapped = states_of(idle), ~states_of(safe)
+
+    def without_exits(values: Floats, policy: Actions) -> tuple[Floats, Actions]:
+        policy = np.where(policy[:-1] == mdp.rows.shape[1], idle.argmax(axis=1), policy[:-1])
+        policy = np.where(trapped, mdp.allowed.argmax(axis=1), policy)
+        return np.where(trapped, -np.inf, values[:-1]), policy
 
     # Trapped states get an exit too, only so that a loop among them that pays comes to light.
     exits = mdp.only(safe | trapped[:, None]).with_exit((can_idle & ~mdp.terminal) | trapped)
     found = start(exits)
     if found is None or np.isinf(found.error):
-        found = _improve_with_exits(exits, found)
-    values, policy = found.values[:-1], found.policy[:-1]
+        watch_exits = watch and (lambda *evaluated: watch(*without_exits(*evaluated)))
+        found = _improve_with_exits(exits, found, watch_exits)
 
     if trapped.any():
-        even = mdp.q_values(values, 1) >= values[:, None] - 2 * found.error
+        even = mdp.q_values(found.values[:-1], 1) >= found.values[:-1, None] - 2 * found.error
         paying = graph.lasting(even & trapped[:, None]) & (mdp.rewards > 0)
         if paying.any():
             raise ValueError(
                 f"at gamma 1 the return from {name_states(states_of(paying))} has no limit: "
                 "rewards and costs cancel in a loop that never ends. Pass a gamma below 1"
             )
-    resting = can_idle & (values <= 2 * found.error)
-    policy = np.where(resting, idle.argmax(axis=1), policy)
-    policy = np.where(trapped, mdp.allowed.argmax(axis=1), policy)
-    return Estimate(np.where(trapped, -np.inf, values), policy, found.error, found.iterations)
+    values, policy = without_exits(found.values, found.policy)
+    policy = np.where(can_idle & (values <= 2 * found.error), idle.argmax(axis=1), policy)
+    return Estimate(values, policy, found.error, found.iterations)
 
 
-def _improve_with_exits(mdp: Mdp, guess: Estimate | None) -> Estimate:
+def trapped_states(mdp: Mdp) -> Flags:
+    """The states from which no policy surely comes to an end or to a loop that pays nothing."""
+    return ~states_of(_idle_and_safe(Graph(mdp))[1])
+
+
+def _idle_and_safe(graph: Graph) -> tuple[Flags, Flags]:
+    """The pairs that can go on for ever at no reward, and those that can surely lead to such."""
+    idle = graph.lasting(graph.mdp.rewards == 0)
+    return idle, graph.surely_reaching(graph.mdp.allowed, states_of(idle))
+
+
+def _improve_with_exits(mdp: Mdp, guess: Estimate | None, watch: Watcher | None) -> Estimate:
     graph = Graph(mdp)
 
     def refuse_loops(policy: Actions) -> None:
@@ -62,5 +77,5 @@ def _improve_with_exits(mdp: Mdp, guess: Estimate | None) -> Estimate:
         policy = graph.heading_for(mdp.allowed, mdp.terminal)
     else:
         policy = ending_policy(graph, mdp.allowed, guess.policy, gamma=1)
-    found = improve_until_stable(mdp, 1, policy, refuse_loops)
+    found = improve_until_stable(mdp, 1, policy, watch, refuse_loops)
     return found if guess is None else found.after(guess)

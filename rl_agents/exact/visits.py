@@ -1,6 +1,5 @@
 """Where a policy spends its time, and for how long. As in a real run, a time limit counts."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ from rl_agents.exact.finite_horizon import checked_horizon, horizon_values
 from rl_agents.exact.graph import recurrent_classes
 from rl_agents.exact.long_run import LongRun
 from rl_agents.exact.mdp import Floats, Mdp
+from rl_agents.exact.optimum import chain_values
 from rl_agents.exact.policies import policy_chain, read_policy
 from rl_agents.exact.problem import Problem, read_problem
-from rl_agents.exact.solvers import chain_values
 
 
 def visit_distribution(env: Any, policy: Any = None, *, discount: float = 1.0) -> Floats:
@@ -38,7 +37,7 @@ def episode_length(env: Any, policy: Any = None) -> float:
     problem = read_problem(env)
     problem.first_states()
     chain = policy_chain(problem, read_policy(problem, policy))
-    clock = replace(chain, rewards=np.where(chain.terminal, 0.0, -1.0)[:, None])
+    clock = chain.with_rewards(np.where(chain.terminal, 0.0, -1.0)[:, None])
     if problem.time_limit is None:
         values = chain_values(clock, 1)
     else:

@@ -3,7 +3,7 @@
 import gymnasium as gym
 import numpy as np
 from gymnasium.spaces import Discrete
-from scipy import sparse
+from scipy import optimize, sparse
 
 from rl_agents.exact import policy_iteration, solve, value_iteration
 from rl_envs import FiniteEnv
@@ -92,3 +92,11 @@ def sparse_env(n_states, n_actions=3):
         for _ in range(n_actions)
     ]
     return FiniteEnv.from_arrays(matrices, rng.normal(size=(n_states, n_actions)), None)
+
+
+def linear_program(env, gamma):
+    """The least v with v >= r + gamma P v."""
+    transitions, rewards = env.model.to_dense()
+    rows = (gamma * transitions - np.eye(len(rewards))).reshape(-1, len(rewards))
+    bounds = [(0, 0) if ends else (None, None) for ends in env.model.terminal]
+    return optimize.linprog(np.ones(len(rewards)), rows, -rewards.T.ravel(), bounds=bounds).x

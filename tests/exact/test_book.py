@@ -1,11 +1,21 @@
 """The book's answers, and those of Gymnasium's toy-text problems."""
 
+from functools import cache
+from itertools import compress
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from exact.problems import SOLVERS, ToyText, gambler, small_grid
 
-from rl_agents.exact import policy_iteration, policy_value, solve
+from rl_agents.exact import (
+    episode_length,
+    policy_iteration,
+    policy_loss,
+    policy_q_values,
+    policy_value,
+    solve,
+)
 
 # Cars moved. Rows are 20 down to 0 cars at the first site, columns 0 to 20 at the second.
 RENTAL_POLICY = """
@@ -163,3 +173,72 @@ def test_gymnasiums_toy_text(solver, name, gamma, value):
     best = solver(name, gamma)
     assert best.start_value == pytest.approx(value, abs=1e-6)
     assert policy_value(name, best.policy, gamma) == pytest.approx(best.values, abs=1e-10)
+
+
+def test_figures_3_2_and_3_5():
+    random_moves = [
+        [3.3, 8.8, 4.4, 5.3, 1.5],
+        [1.5, 3.0, 2.3, 1.9, 0.5],
+        [0.1, 0.7, 0.7, 0.4, -0.4],
+        [-1.0, -0.4, -0.4, -0.6, -1.2],
+        [-1.9, -1.3, -1.2, -1.4, -2.0],
+    ]
+    assert policy_value("TeleportGrid-v0").round(1).reshape(5, 5).tolist() == random_moves
+    optimal = [
+        [22.0, 24.4, 22.0, 19.4, 17.5],
+        [19.8, 22.0, 19.8, 17.8, 16.0],
+        [17.8, 19.8, 17.8, 16.0, 14.4],
+        [16.0, 17.8, 16.0, 14.4, 13.0],
+        [14.4, 16.0, 14.4, 13.0, 11.7],
+    ]
+    arrows = "E NESW W NESW W NE N NW W W" + " NE N NW NW NW" * 3
+    for best in (solver("TeleportGrid-v0") for solver in SOLVERS):
+        assert best.values.round(1).reshape(5, 5).tolist() == optimal
+        assert " ".join("".join(compress("NESW", row)) for row in best.optimal_actions) == arrows
+
+
+def test_golf():
+    env = gym.make("Golf-v0").unwrapped
+    putter, driver = (env.action_names.index(club) for club in ("putter", "driver"))
+    tee, sand = env.model.initial.argmax(), env.states.index("sand")
+    putting = policy_value(env, np.full(len(env.states), putter))
+    assert (putting[tee], putting[sand], solve(env).q_values[tee, driver]) == (-6, -np.inf, -3)
+
+
+def test_exercises_4_1_and_4_2():
+    assert policy_q_values("SmallGrid-v0")[[11, 7], 2] == pytest.approx([-1, -15])
+    assert policy_value("SmallGridExtended-v0")[-1] == pytest.approx(-20)
+
+
+@every_solver
+def test_blackjack(solver):
+    best = solver("BookBlackjack-v0")
+    sticks = best.policy[:200].reshape(10, 10, 2) == 0
+    assert (sticks[1:] >= sticks[:-1]).all()
+    assert (12 + sticks.argmax(axis=0)).T.tolist() == [
+        [17, 13, 13, 12, 12, 12, 17, 17, 17, 17],
+        [19, 18, 18, 18, 18, 18, 18, 18, 19, 19],
+    ]
+    assert best.start_value == pytest.approx(-0.04311, abs=5e-6)
+
+
+@every_solver
+@pytest.mark.parametrize(("name", "steps"), [("Left", 11.69), ("Right", 8.90)])
+def test_racetracks(solver, name, steps):
+    env = racetrack(name)
+    best = solver(env)
+    assert -best.start_value == pytest.approx(steps, abs=5e-3)
+    assert episode_length(env, best.policy) == pytest.approx(-best.start_value)
+    assert policy_loss(env, best.policy).max() < 1e-10
+
+
+@cache
+def racetrack(name):
+    return gym.make(f"Racetrack{name}-v0")
+
+
+@pytest.mark.parametrize("p", [0.05, 2 - 2**0.5, 0.95])
+def test_the_short_corridor_under_a_policy_of_its_one_observation(p):
+    value = -2 * (2 - p) / (p * (1 - p))
+    assert policy_value("ShortCorridor-v0", [[1 - p, p]])[0] == pytest.approx(value)
+    assert policy_loss("ShortCorridor-v0", [[1 - p, p]])[0] == pytest.approx(-3 - value)

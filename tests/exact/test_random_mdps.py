@@ -4,20 +4,12 @@ import itertools
 
 import numpy as np
 import pytest
-from exact.problems import SOLVERS, grid, random_env
-from scipy import optimize, sparse
+from exact.problems import SOLVERS, grid, linear_program, random_env
+from scipy import sparse
 
 from rl_agents.exact import policy_iteration, policy_value, solve
 from rl_envs import FiniteEnv
 from rl_envs.core.building import from_rows
-
-
-def linear_program(env, gamma):
-    """The least v with v >= r + gamma P v."""
-    transitions, rewards = env.model.to_dense()
-    rows = (gamma * transitions - np.eye(len(rewards))).reshape(-1, len(rewards))
-    bounds = [(0, 0) if ends else (None, None) for ends in env.model.terminal]
-    return optimize.linprog(np.ones(len(rewards)), rows, -rewards.T.ravel(), bounds=bounds).x
 
 
 @pytest.mark.parametrize("gamma", [0, 0.3, 0.9, 0.99, 0.9999, 1])
