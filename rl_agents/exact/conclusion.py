@@ -53,7 +53,8 @@ def _ending(
     if live.all() or np.count_nonzero(optimal[live]) == np.count_nonzero(live):
         return policy  # there is no end, or no choice
     graph = Graph(mdp)
-    pairs = graph.surely_reaching(optimal & ~trapped[:, None], mdp.terminal)
+    useful = optimal & ~trapped[:, None] & ~(mdp.staying() & live[:, None])
+    pairs = graph.surely_reaching(useful, mdp.terminal)
     return ending_policy(graph, pairs, np.where(pairs.any(axis=1), smallest, policy), gamma)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
+from rl_agents.exact.graph import Graph
 from rl_agents.exact.mdp import EPSILON, Floats, Mdp
 
 _ALWAYS_FACTOR = 1000  # states
@@ -19,7 +20,7 @@ class Equations:
 
     def __init__(self, chain: Mdp, gamma: float, factor: bool = False) -> None:
         self.chain, self.gamma = chain, gamma
-        self.factor = factor or chain.n_states <= _ALWAYS_FACTOR
+        self.factor = factor or chain.n_states <= _ALWAYS_FACTOR or _is_deep(chain, gamma)
         going_on = sparse.diags_array(gamma * ~chain.terminal, dtype=float)
         self._system = sparse.eye_array(chain.n_states) - going_on @ chain.transitions
 
@@ -83,6 +84,12 @@ class Equations:
             return linalg.splu(self._system.tocsc(), diag_pivot_thresh=0)
         except RuntimeError:
             raise _too_long() from None
+
+
+def _is_deep(chain: Mdp, gamma: float) -> bool:
+    """Whether news of the end has further to go than Krylov steps would carry it."""
+    matters = gamma**_KRYLOV_STEPS > 1e-3 and chain.terminal.any()
+    return bool(matters and Graph(chain).depth() > _KRYLOV_STEPS)
 
 
 def _iterate(system: Any, right: Floats) -> Floats | None:

@@ -110,6 +110,13 @@ class Mdp:
         """The pairs that have a chance to lead into `states`."""
         return (self.expected(states.astype(float)) > 0).take(self.rows)
 
+    def staying(self) -> Flags:
+        """The pairs that list no next state but their own."""
+        firsts, own = self.starts[:-1], np.arange(self.n_states)[:, None]
+        lowest = np.minimum.reduceat(self.next_states, firsts).take(self.rows)
+        highest = np.maximum.reduceat(self.next_states, firsts).take(self.rows)
+        return (lowest == own) & (highest == own)
+
     def pairs(self, policy: Actions) -> Flags:
         """A policy as a (states, actions) mask."""
         return policy[:, None] == np.arange(self.rows.shape[1])

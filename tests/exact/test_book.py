@@ -207,7 +207,8 @@ def test_golf():
 
 def test_exercises_4_1_and_4_2():
     assert policy_q_values("SmallGrid-v0")[[11, 7], 2] == pytest.approx([-1, -15])
-    assert policy_value("SmallGridExtended-v0")[-1] == pytest.approx(-20)
+    env = gym.make("SmallGridExtended-v0")
+    assert policy_value(env)[env.unwrapped.states.index((4, 1))] == pytest.approx(-20)
 
 
 @every_solver
