@@ -62,7 +62,15 @@ from rl_agents.gradient_td import (
     ResidualGradient,
 )
 from rl_agents.monte_carlo import DutchMonteCarlo, MonteCarloControl, MonteCarloPrediction
-from rl_agents.planning import DynaQ, PrioritizedSweeping
+from rl_agents.planning import (
+    MCTS,
+    RTDP,
+    DynaQ,
+    HeuristicSearch,
+    PrioritizedSweeping,
+    QPlanning,
+    Rollout,
+)
 from rl_agents.td import ExpectedSarsa, QLearning, Sarsa, TDPrediction
 from rl_agents.traces import (
     ExpectedSarsaLambda,
@@ -81,6 +89,8 @@ from rl_agents.traces import (
 __all__ = [
     "GTD2",
     "LSTD",
+    "MCTS",
+    "RTDP",
     "TDC",
     "UCB",
     "ActionValueAgent",
@@ -110,6 +120,7 @@ __all__ = [
     "GTDLambda",
     "GradientBandit",
     "HTDLambda",
+    "HeuristicSearch",
     "History",
     "Identity",
     "Linear",
@@ -123,8 +134,10 @@ __all__ = [
     "Polynomial",
     "PrioritizedSweeping",
     "QLearning",
+    "QPlanning",
     "RadialBasis",
     "ResidualGradient",
+    "Rollout",
     "Runs",
     "SampleAverage",
     "Sarsa",

@@ -10,11 +10,16 @@ from gymnasium.spaces import Discrete
 import rl_agents
 import rl_envs
 from rl_agents import (
+    MCTS,
+    RTDP,
     DynaQ,
     ExpectedSarsa,
+    HeuristicSearch,
     Linear,
     PrioritizedSweeping,
     QLearning,
+    QPlanning,
+    Rollout,
     Sarsa,
     TileCoding,
     Uniform,
@@ -91,6 +96,17 @@ CASES += [
     Case(DynaQ, "CarRental-v0", {"planning_steps": 2, "bonus": 0.1, "bonus_in": "actions"}),
     Case(PrioritizedSweeping, _SLIPPERY, _CHANGING | {"model": "last"}, _SHORT),
     Case(PrioritizedSweeping, "CarRental-v0", {"planning_steps": 2}),
+]
+# The suite wraps envs in ways that hide their models.
+_MODEL = {"model": gym.make(_SLIPPERY)}
+_RENTAL = {"model": gym.make("CarRental-v0", max_cars=4)}
+CASES += [
+    Case(QPlanning, _SLIPPERY, _MODEL | _CHANGING | {"order": "trajectory"}, _SHORT),
+    Case(QPlanning, "CarRental-v0", _RENTAL | {"expected_updates": False}, {"max_cars": 4}),
+    Case(RTDP, _SLIPPERY, _MODEL | {"initial_values": Uniform(0, 1)}, _SHORT),
+    Case(HeuristicSearch, _SLIPPERY, _MODEL | {"depth": 2}, _SHORT),
+    Case(Rollout, _SLIPPERY, _MODEL | {"n_simulations": 1, "max_depth": 3}, _SHORT),
+    Case(MCTS, "CarRental-v0", _RENTAL | {"n_simulations": 12, "max_depth": 2}, {"max_cars": 4}),
 ]
 
 # Traces and gradient methods
