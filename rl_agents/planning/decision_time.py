@@ -54,7 +54,8 @@ class DecisionTimePlanner(GivenModel):
         self._take_model(model)
         self.v = LeafValues(self.encoder, initial_values, self.rng)
         self.scores, self.search_rng = np.zeros(self._n_actions), Rng()
-        self.call("_prepare")
+        self.values[self.model.terminal[: len(self.values)]] = 0
+        self._search_seed = self.rng.below(2**32)
 
     @property
     def weights(self) -> Floats:
@@ -121,10 +122,6 @@ class DecisionTimePlanner(GivenModel):
     @compiled
     def _start_run(self) -> None:
         self.v.randomize()
-        self._prepare()
-
-    @compiled
-    def _prepare(self) -> None:
         for state in range(len(self.v.weights)):
             if self.model.terminal[state]:
                 self.v.weights[state, 0] = 0.0
