@@ -77,7 +77,10 @@ def _train(env_id: str, request: Request) -> Agent:
             raise problems.refusal(env_id, "has one action, and so no policy to train")
         options["features"] = TileCoding(env.observation_space)
         shown += ", 8 tilings"
-    agent = AGENTS[name](env, seed=request.seed, **options)
+    try:
+        agent = AGENTS[name](env, seed=request.seed, **options)
+    except TypeError as error:
+        raise TypeError(f"{name} cannot learn {env_id} with {shown}: {error}") from error
     print(f"{name} on {env_id}: {shown}, seed={request.seed}")
     print(f"Defaults: {recipe.source}")
     agent.learn(steps, total_episodes=episodes, progress_bar=sys.stdout.isatty())

@@ -55,6 +55,8 @@ class DiagramScene(Scene[FiniteEnv]):
         )
         found = found or arrangement.as_oval(n, self._joined, self.width)
         self.centres, self._loop_angles, self._bottom = found
+        if np.count_nonzero(self.env.model.initial) in (2, 3):
+            self._bottom += 14  # each start's label has a second line
         self.height = self._bottom + self._is_crowded * (_LINE_HEIGHT * _LIST_ROWS + 12)
 
     def background(self, canvas: "Canvas") -> None:

@@ -46,6 +46,10 @@ class ServersScene(Scene[AccessControl]):
             is_lit = was_done and trail.steps
             canvas.arrow(path, colour if is_lit else RULE, 5)
             canvas.text(name, at, 18, colour if is_lit else MUTED)
+        if trail.steps:  # the lit arrow is about this customer, not the one now at the head
+            last = env.states[wording.visited(trail)[0]][1]
+            at = (x + 100, y + 68) if accepted else (x - 40, y + 108)
+            _draw_customer(canvas, at, 20, GREEN if accepted else RED, f"{last:g}", WHITE)
         canvas.text(report, (self.width / 2, 350), 18, INK)
 
     def text(self, trail: Trail) -> list[str]:
