@@ -52,6 +52,8 @@ class Agent(Learner):
     settings: ClassVar[list[str]] = ["gamma"]
     # A subclass's arguments and attributes to leave out of saved files.
     not_saved: ClassVar[Sequence[str]] = ()
+    # False if `weights` is brought up to date only when it is read.
+    weights_are_live: ClassVar[bool] = True
 
     observation_space: observations.Space
     action_space: Discrete

@@ -83,15 +83,17 @@ class ActionValueAgent(ValueAgent):
 
     @property
     def q_values(self) -> Floats:
-        """The live table, as (states, actions)."""
+        """The live table, as (states, actions). Where it is worked out, a read-only copy."""
         if self.features is not None:
             raise AttributeError("with features there is no table: use action_values or weights")
         self._check_weights()
-        return self.q.weights
+        table = self.q.table()
+        table.flags.writeable = table is self.q.weights
+        return table
 
     @q_values.setter
     def q_values(self, values: ArrayLike) -> None:
-        self.q_values[:] = checks.array("q_values", values, self.q_values.shape)
+        self.q.set_table(checks.array("q_values", values, self.q_values.shape))
         self._note_scale(self.q_values)
 
     def action_values(self, observation: Any) -> Floats:

@@ -38,11 +38,16 @@ class Policy(Struct):
     @compiled
     def expectation(self, q: ActionValues, state: int) -> float:
         """The sum over a of pi(a | s) q(s, a)."""
+        return self.cross_expectation(q, q, state)
+
+    @compiled
+    def cross_expectation(self, q: ActionValues, other: ActionValues, state: int) -> float:
+        """The mean of `other`'s values under the policy that follows from `q`."""
         total = 0.0
         for action in range(q.encoder.masks.shape[1]):
             probability = self.probability(q, state, action)
             if probability:
-                total += probability * q[state, action]
+                total += probability * other[state, action]
         return total
 
     @compiled

@@ -105,7 +105,7 @@ def train_seeds(
             f"{MAX_RESULT_WEIGHTS:,}: pass fewer seeds at a time"
         )
     agent._log.enabled = log
-    if is_library(type(agent)):
+    if is_library(type(agent)) and agent.weights_are_live:
         results = _together(agent, seeds, steps, episodes, bar)
     else:  # a subclass may hold state that we cannot put back
         results = _one_by_one(make, seeds, steps, episodes, bar, agent._log)

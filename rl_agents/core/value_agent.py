@@ -77,7 +77,7 @@ class ValueAgent(Agent):
         """Each column's value, for one observation or each of a batch."""
         self._check_weights()
         batch, is_batch = self._given.batch(observation)
-        values = np.empty((len(batch), self._learned.weights.shape[1]))
+        values = np.empty((len(batch), self._learned.width()))
         self.call("_fill_estimates", batch, values)
         return values if is_batch else values[0]
 
@@ -86,7 +86,7 @@ class ValueAgent(Agent):
         for i in range(len(batch)):
             state = self.encoder.encode(batch[i], SCRATCH)
             for column in range(values.shape[1]):
-                values[i, column] = self.encoder.dot(self._learned.weights, state, column)
+                values[i, column] = self._learned.estimate(state, column)
 
     @compiled
     def _ratio(self, state: int, action: int) -> float:

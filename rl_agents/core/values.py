@@ -58,6 +58,15 @@ class Weights(Struct):
         return self.weights
 
     @compiled
+    def width(self) -> int:
+        """How many values a state has."""
+        return self.weights.shape[1]
+
+    @compiled
+    def estimate(self, state: int, column: int) -> float:
+        return self.encoder.dot(self.weights, state, column)
+
+    @compiled
     def note_change(self, change: float) -> None:
         """Whatever changes `weights` directly tells us by how much, so divergence is noticed."""
         if not abs(change) <= self.largest_change:
@@ -95,20 +104,42 @@ class StateValues(Weights):
 class ActionValues(Weights):
     """q(s, a), read as `q[state, action]`. Maxima and means are over the legal actions."""
 
+    def table(self) -> Floats:
+        """Without features, every value as (states, actions)."""
+        return self.weights
+
+    def set_table(self, values: Floats) -> None:
+        self.weights[:] = values
+
     @compiled
     def __getitem__(self, pair: tuple[int, int]) -> float:
         return self.encoder.dot(self.weights, pair[0], pair[1])
 
     @compiled
+    def estimate(self, state: int, column: int) -> float:
+        return self[state, column]
+
+    @compiled
+    def cell(self, state: int, action: int) -> tuple[int, int]:
+        """The state and column whose weights an update of q(s, a) changes."""
+        return state, action
+
+    @compiled
+    def error(self, state: int, action: int, target: float) -> float:
+        """How far the value that an update would change lies below `target`."""
+        return target - self[state, action]
+
+    @compiled
     def add(self, state: int, action: int, change: float) -> None:
         """w += change * gradient of q(s, a). In a table, q(s, a) += change."""
-        self.encoder.add(self.weights, state, action, change)
+        row, column = self.cell(state, action)
+        self.encoder.add(self.weights, row, column, change)
         self.note_change(change)
 
     @compiled
     def max(self, state: int) -> float:
         best = -math.inf
-        for action in range(self.weights.shape[1]):
+        for action in range(self.width()):
             if self.encoder.allows(state, action):
                 best = max(best, self[state, action])
         return best
@@ -116,7 +147,7 @@ class ActionValues(Weights):
     @compiled
     def mean(self, state: int) -> float:
         total, n_legal = 0.0, 0
-        for action in range(self.weights.shape[1]):
+        for action in range(self.width()):
             if self.encoder.allows(state, action):
                 total += self[state, action]
                 n_legal += 1
@@ -126,7 +157,7 @@ class ActionValues(Weights):
     def first_best(self, state: int) -> tuple[int, float, int]:
         """The lowest of the greedy actions, its value, and how many actions have that value."""
         first, best, n_tied = 0, -math.inf, 0
-        for action in range(self.weights.shape[1]):
+        for action in range(self.width()):
             if self.encoder.allows(state, action):
                 value = self[state, action]
                 better = value > best
@@ -141,7 +172,7 @@ class ActionValues(Weights):
         first, best, n_tied = self.first_best(state)
         if n_tied > 1:
             skip = rng.below(n_tied)
-            for action in range(first, self.weights.shape[1]):
+            for action in range(first, self.width()):
                 skip -= self.encoder.allows(state, action) and self[state, action] == best
                 if skip < 0:
                     return action

@@ -7,6 +7,7 @@ from rl_agents.core.control import ActionValueAgent
 from rl_agents.core.schedules import Schedule
 from rl_agents.core.step_sizes import LearningRate
 from rl_agents.core.structs import compiled
+from rl_agents.td.afterstates import AfterstateValues, read_afterstates
 from rl_agents.td.bootstrapping import TDAgent, check_n_steps
 from rl_agents.td.window import Window
 
@@ -18,6 +19,10 @@ class TDControlAgent(TDAgent, ActionValueAgent):
         n_steps: How many rewards an update waits for (Chapter 7).
         average_reward_rate: The book's beta. It makes the rule differential, for a continuing
             task without discounting (Section 10.3).
+        afterstates: Learn a value per afterstate (Section 6.8), which `weights` then holds. True
+            for the env's own, or the state that each action leads to at once, as (states, actions).
+        known_rewards: The part of each action's reward that does not follow from its afterstate.
+            By default the env's own with its afterstates, and 0 with yours.
 
     The other arguments are `ActionValueAgent`'s.
     """
@@ -33,6 +38,8 @@ class TDControlAgent(TDAgent, ActionValueAgent):
         *,
         n_steps: int = 1,
         average_reward_rate: LearningRate | None = None,
+        afterstates: Any = None,
+        known_rewards: Any = None,
         gamma: float | None = None,
         history: int = 2,
         **options: Any,
@@ -40,7 +47,17 @@ class TDControlAgent(TDAgent, ActionValueAgent):
         n = check_n_steps(n_steps)
         gamma = self._choose_setting(gamma, average_reward_rate)
         history = max(history, n + 1)
+        has_afterstates = afterstates is not None and afterstates is not False
+        initial = options.pop("initial_values", 0.0) if has_afterstates else None
         super().__init__(env, learning_rate, epsilon, gamma=gamma, history=history, **options)
+        if has_afterstates:
+            arrays = read_afterstates(self.env, self.encoder, afterstates, known_rewards)
+            self._arguments["afterstates"], self._arguments["known_rewards"] = arrays
+            self.q = AfterstateValues(self.encoder, *arrays, initial, self.rng)
+            self._set_values(self.q, learning_rate)
+            self._note_scale(self.q.known_rewards)
+        elif known_rewards is not None:
+            raise ValueError("known_rewards= needs afterstates=")
         is_off_policy = self.target_policy is not self.policy and self._uses_ratios(n)
         if is_off_policy:
             self._check_coverage()
@@ -56,6 +73,7 @@ class TDControlAgent(TDAgent, ActionValueAgent):
         """Q(S, A) += alpha * (target - Q(S, A)), in whichever form the options ask for."""
         target = self.average.excess(target)
         state, action, target, ratio = self.window.extend(self, state, action, target)
-        error = ratio * (target - self.q[state, action])
+        error = ratio * self.q.error(state, action, target)
         self.average.learn(error)
-        self.q.add(state, action, self.alpha.at(state, action) * error)
+        row, column = self.q.cell(state, action)
+        self.q.add(state, action, self.alpha.at(row, column) * error)

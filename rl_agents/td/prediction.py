@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import envs
+from rl_agents.core.by_state import ByState, make_by_state
 from rl_agents.core.prediction import StateValueAgent
 from rl_agents.core.step_sizes import LearningRate
 from rl_agents.core.structs import Floats, compiled
 from rl_agents.td.bootstrapping import TDAgent, check_n_steps
 from rl_agents.td.window import Window
+
+_MAX_INTEREST = 1e100
 
 
 class TDPrediction(TDAgent, StateValueAgent):
@@ -22,15 +25,20 @@ class TDPrediction(TDAgent, StateValueAgent):
         average_reward_rate: The book's beta, for differential TD (Exercise 10.5).
         control_variates: Weigh each decision by its own ratio instead (Equation 7.13).
         summed_errors: Use the sum of the TD errors, each as it was at its step (Exercise 7.2).
+        interest: How much each state's value matters, as an array with an entry per observation
+            or a function of the observation. Updates are weighted by emphasis (Section 9.11).
 
     The other arguments are `StateValueAgent`'s.
     """
 
-    saved = ["_errors"]
+    saved = ["_errors", "_emphases"]
     window: Window
     _has_control_variates: bool
     _sums_errors: bool
     _errors: Floats
+    _has_interest: bool
+    _interest: ByState
+    _emphases: Floats
 
     def __init__(
         self,
@@ -41,6 +49,7 @@ class TDPrediction(TDAgent, StateValueAgent):
         average_reward_rate: LearningRate | None = None,
         control_variates: bool = False,
         summed_errors: bool = False,
+        interest: Any = None,
         gamma: float | None = None,
         history: int = 2,
         **options: Any,
@@ -56,6 +65,19 @@ class TDPrediction(TDAgent, StateValueAgent):
             self.encoder, n, is_off_policy=is_off_policy, weighs=not control_variates
         )
         self._errors = np.zeros_like(self.window.rewards)
+        self._emphases = np.ones_like(self.window.rewards)
+        self._set_interest(interest, is_off_policy, average_reward_rate is not None)
+
+    def _set_interest(self, interest: Any, is_off_policy: bool, is_differential: bool) -> None:
+        self._has_interest = interest is not None
+        if self._has_interest and is_off_policy:
+            raise ValueError("interest= with a behaviour_policy is EmphaticTD's job")
+        if self._has_interest and is_differential:
+            raise ValueError("interest= cannot go with average_reward_rate=: emphasis never fades")
+        setting, space = 1.0 if interest is None else interest, self.observation_space
+        self._interest = make_by_state("interest", setting, space, self.encoder, 0, _MAX_INTEREST)
+        if callable(interest):
+            self._arguments["interest"] = self._interest.setting
 
     @compiled
     def _update(
@@ -64,7 +86,8 @@ class TDPrediction(TDAgent, StateValueAgent):
         target = self._target(reward, next_state, terminated)
         state, action, target, ratio = self.window.extend(self, state, action, target)
         error = self._sum_of_errors() if self._sums_errors else target - self.v[state]
-        error *= ratio * self.window.ratio(self, self.window.place(self.window.tau))
+        i = self.window.place(self.window.tau)
+        error *= ratio * self.window.ratio(self, i) * self._emphases[i]
         self.average.learn(error)
         self.v.add(state, self.alpha.at(state, 0) * error)
 
@@ -89,6 +112,23 @@ class TDPrediction(TDAgent, StateValueAgent):
         if self._sums_errors:
             target = self._target(window.rewards[i], next_state, terminated)
             self._errors[i] = target - self.v[window.states[i]]
+        if not terminated:
+            self._emphasize(t + 1, next_state)
+
+    @compiled
+    def _begin_episode(self, state: int) -> None:
+        self._emphasize(0, state)
+
+    @compiled
+    def _emphasize(self, t: int, state: int) -> None:
+        """M_t = I_t + gamma^n M_(t-n), for the state just reached (Equation 9.26)."""
+        if self._has_interest:
+            window, emphasis = self.window, self._interest.at(state, self._observation)
+            if t >= window.n:
+                emphasis += (
+                    self.gamma ** float(window.n) * self._emphases[window.place(t - window.n)]
+                )
+            self._emphases[window.place(t)] = emphasis
 
     @compiled
     def _sum_of_errors(self) -> float:

@@ -82,6 +82,30 @@ CASES += [
         Case(agent, "BookMountainCar-v0", {"features": car_tiles(), "learning_rate": 0.06}),
     )
 ]
+_STOCHASTIC_WIND = "WindyGridKingsStochastic-v0", {"max_episode_steps": 170}
+_RENTAL = gym.make("CarRental-v0").unwrapped.model
+_GREEDY = {"target_policy": rl_agents.EpsilonGreedy(0), "n_steps": 3}
+_STEERED = {"target_policy": [[0.4, 0.6]] * 21, "behaviour_policy": [[0.5, 0.5]] * 21}
+_AFTERSTATES = {"afterstates": _RENTAL.afterstates, "known_rewards": _RENTAL.pair_rewards}
+CASES += [
+    Case(Sarsa, _STOCHASTIC_WIND[0], _CHANGING | _GREEDY, _STOCHASTIC_WIND[1]),
+    Case(Sarsa, "BookMountainCar-v0", {"features": car_tiles(), "n_steps": 8}),
+    Case(Sarsa, "AccessControl-v0", {"average_reward_rate": Linear(0.1, 0.01, 1500)}),
+    Case(QLearning, "CarRental-v0", _AFTERSTATES | {"initial_values": Uniform(0, 1)}),
+    Case(rl_agents.TreeBackup, "CarRental-v0", _GREEDY),
+    Case(rl_agents.QSigma, "CarRental-v0", _GREEDY | {"sigma": Linear(1, 0, 2000)}),
+    Case(rl_agents.DoubleQLearning, _STOCHASTIC_WIND[0], _CHANGING, _STOCHASTIC_WIND[1]),
+    Case(rl_agents.DoubleSarsa, "CarRental-v0"),
+    Case(rl_agents.DoubleExpectedSarsa, "CarRental-v0"),
+    Case(rl_agents.TDPrediction, "RandomWalk19-v0", {"n_steps": 4, "interest": [0.1] * 21}),
+    Case(
+        rl_agents.TDPrediction,
+        "RandomWalk19-v0",
+        _STEERED | {"n_steps": 3, "summed_errors": True},
+        {"steered": True},
+    ),
+    Case(rl_agents.BatchTD, "RandomWalk19-v0", {"initial_values": Uniform(0, 1)}),
+]
 
 # Planning
 _SLIPPERY = "WindyGridKingsStochastic-v0"
