@@ -109,7 +109,9 @@ def test_bad_shared_arguments_are_named(env_id, kwargs):
 @pytest.mark.parametrize(
     "clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
 )
-def test_a_copy_made_mid_episode_is_identical_and_independent(env_id, mode, clone):
+def test_a_copy_made_mid_episode_is_identical_and_independent(env_id, mode, clone, monkeypatch):
+    # A second pane collects garbage to find dropped envs, which is slow in a long test run.
+    monkeypatch.setattr("gc.collect", lambda: 0)
     env = gym.make(env_id, render_mode=mode)
     env.unwrapped.metadata = env.metadata | {"render_fps": 10_000}
     env.reset(seed=0)
