@@ -51,6 +51,7 @@ from rl_agents.features import (
     StateAggregation,
     TileCoding,
 )
+from rl_agents.games import AfterstatePlayer, MCTSPlayer
 from rl_agents.gradient_td import (
     GTD2,
     LSTD,
@@ -67,6 +68,7 @@ from rl_agents.planning import (
     RTDP,
     DynaQ,
     HeuristicSearch,
+    OptionLearning,
     PrioritizedSweeping,
     QPlanning,
     Rollout,
@@ -105,6 +107,7 @@ __all__ = [
     "TDC",
     "UCB",
     "ActionValueAgent",
+    "AfterstatePlayer",
     "Agent",
     "AverageReward",
     "AverageRewardSolution",
@@ -140,11 +143,13 @@ __all__ = [
     "Identity",
     "Linear",
     "LinearAnalysis",
+    "MCTSPlayer",
     "MonteCarloControl",
     "MonteCarloPrediction",
     "OfflineLambdaReturn",
     "OnlineLambdaReturn",
     "Option",
+    "OptionLearning",
     "OptionModel",
     "Polynomial",
     "PrioritizedSweeping",

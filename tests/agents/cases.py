@@ -16,6 +16,8 @@ from rl_agents import (
     ExpectedSarsa,
     HeuristicSearch,
     Linear,
+    Option,
+    OptionLearning,
     PrioritizedSweeping,
     QLearning,
     QPlanning,
@@ -131,6 +133,12 @@ CASES += [
     Case(HeuristicSearch, _SLIPPERY, _MODEL | {"depth": 2}, _SHORT),
     Case(Rollout, _SLIPPERY, _MODEL | {"n_simulations": 1, "max_depth": 3}, _SHORT),
     Case(MCTS, "CarRental-v0", _RENTAL | {"n_simulations": 12, "max_depth": 2}, {"max_cars": 4}),
+]
+_MOVES = [*range(8), Option(2, 0.8), Option(None, 0.5)]
+_TRANSFERS = {"options": [5, 6, Option(7, 0.9), Option(None, 0.5)], "intra_option": False}
+CASES += [
+    Case(OptionLearning, _SLIPPERY, _CHANGING | {"options": _MOVES}, _SHORT),
+    Case(OptionLearning, "CarRental-v0", _TRANSFERS),
 ]
 
 # Traces and gradient methods
