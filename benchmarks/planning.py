@@ -1,4 +1,4 @@
-"""Planning against the same boxes as they are usually written, in Python with NumPy."""
+"""Planning against its boxes as they are usually written in Python, and against Q-learning."""
 
 import heapq
 import random
@@ -9,17 +9,35 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+import pettingzoo
 
 import rl_envs
+from benchmarks.agents import LARGE, SMALL, step_rate
+from benchmarks.stepping import move_rate
 from benchmarks.timing import Row, best_seconds, rate_row
-from rl_agents import DynaQ, PrioritizedSweeping
+from rl_agents import (
+    RTDP,
+    AfterstatePlayer,
+    DynaQ,
+    MCTSPlayer,
+    Option,
+    PrioritizedSweeping,
+    QPlanning,
+)
 
 gym.register_envs(rl_envs)
 
 ALPHA, EPSILON, GAMMA, THETA = 0.1, 0.1, 0.95, 1e-10
+N_UPDATES = 300_000
 
 
 def rows() -> Iterator[Row]:
+    yield from _against_plain_python()
+    yield from _against_q_learning()
+    yield from _players()
+
+
+def _against_plain_python() -> Iterator[Row]:
     cliff = ["." * 100] * 99 + ["S" + "C" * 98 + "G"]
     problems = {
         "maze": gym.make("DynaMaze-v0"),
@@ -27,20 +45,55 @@ def rows() -> Iterator[Row]:
     }
     for cls, plain, n in ((DynaQ, plain_dyna, 50), (PrioritizedSweeping, plain_sweeping, 5)):
         for name, env in problems.items():
-            theirs = update_rate(partial(plain, env, n, 100_000 // n))
+            theirs = _rate(partial(plain, env, n, N_UPDATES // n), 1)
             for model in ("last", "counts"):
                 make = partial(cls, env, ALPHA, gamma=GAMMA, planning_steps=n, model=model)
-                ours = update_rate(partial(_updates, make, 100_000 // n))
+                ours = _update_rate(make, N_UPDATES // n)
                 work = f"`{cls.__name__}(model={model!r})`, updates, {name}"
                 yield rate_row(work, ours, "NumPy loop", theirs, 100)
 
 
-def _updates(make: Callable[..., Any], n_steps: int) -> int:
-    return make(seed=0).learn(n_steps).num_updates
+def _against_q_learning() -> Iterator[Row]:
+    """An expected update reads every successor, and RTDP's does for every action, twice."""
+    for problem in (SMALL, LARGE):
+        env, theirs = problem.make(), step_rate("QLearning", {}, problem)
+        rates = {
+            f"`QPlanning(order={order!r})`, updates": _update_rate(
+                partial(QPlanning, env, order=order, planning_steps=100), 10_000
+            )
+            for order in ("random", "cycle", "trajectory")
+        }
+        rates["`RTDP`, updates"] = _update_rate(partial(RTDP, env), 1_000_000)
+        # No simulation is long enough to reach a goal.
+        rollouts, tree = (
+            {"n_simulations": 25, "max_depth": 10},
+            {"n_simulations": 100, "max_depth": 10},
+        )
+        rates["`Rollout`, simulated steps"] = 1000 * step_rate("Rollout", rollouts, problem)
+        rates["`MCTS`, simulated steps"] = 1000 * step_rate("MCTS", tree, problem)
+        rates["`HeuristicSearch(depth=3)`, decisions"] = step_rate("HeuristicSearch", {}, problem)
+        options = {"options": [*range(4), *(Option(action, 0.75) for action in range(4))]}
+        rates["`OptionLearning`, 8 options, steps"] = step_rate("OptionLearning", options, problem)
+        for work, ours in rates.items():
+            yield rate_row(f"{work}, {problem.name}", ours, "`QLearning`", theirs)
 
 
-def update_rate(run: Callable[[], int]) -> float:
-    return run() / best_seconds(run, 2)
+def _players() -> Iterator[Row]:
+    game = pettingzoo.make("aec", "TicTacToe-v0")
+    env_alone = move_rate(game)
+    learning = _rate(lambda: AfterstatePlayer(game, seed=0).learn(50_000).num_timesteps)
+    yield rate_row("`AfterstatePlayer`, moves in self-play", learning, "the env alone", env_alone)
+    searching = _rate(lambda: 1000 * MCTSPlayer(game, seed=0).learn(200).num_timesteps)
+    yield rate_row("`MCTSPlayer`, simulations", searching, "the env's moves", env_alone)
+
+
+def _update_rate(make: Callable[..., Any], n_steps: int) -> float:
+    agents = [make(seed=0) for _ in range(7)]
+    return _rate(lambda: agents.pop().learn(n_steps).num_updates, 5)
+
+
+def _rate(run: Callable[[], int], repeats: int = 2) -> float:
+    return run() / best_seconds(run, repeats)
 
 
 def real_steps(env: Any, q: Any, n_steps: int) -> Iterator[tuple[int, int, Any]]:

@@ -55,11 +55,11 @@ def step_rate(env_id: str, n_steps: int = 30_000) -> float:
 
 def _tic_tac_toe() -> Iterator[Row]:
     ours, theirs = (pettingzoo.make("aec", i) for i in ("TicTacToe-v0", "classic/tictactoe-v3"))
-    yield rate_row("Tic-tac-toe moves, AEC", _move_rate(ours), "PettingZoo", _move_rate(theirs), 4)
+    yield rate_row("Tic-tac-toe moves, AEC", move_rate(ours), "PettingZoo", move_rate(theirs), 4)
     yield rate_row("Deep copies of it", _copy_rate(ours), "PettingZoo", _copy_rate(theirs))
 
 
-def _move_rate(env: pettingzoo.AECEnv, n_games: int = 1000) -> float:
+def move_rate(env: pettingzoo.AECEnv, n_games: int = 1000) -> float:
     """PettingZoo's usual loop. Each game takes the squares in an order of its own."""
     orders = np.random.default_rng(0).random((n_games, 9)).argsort().tolist()
 

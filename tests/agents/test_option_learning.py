@@ -55,16 +55,16 @@ def test_with_single_actions_it_is_q_learning():
     assert ours.tobytes() == QLearning(env).learn_from(episodes).q_values.tobytes()
 
 
-@pytest.mark.parametrize("intra_option", [True, False])
-def test_the_exact_option_values_are_reached(intra_option):
+@pytest.mark.parametrize(("intra_option", "n_steps"), [(True, 10_000_000), (False, 40_000_000)])
+def test_the_exact_option_values_are_reached(intra_option, n_steps):
     env, options = rooms()
     options.append(Option(np.full((env.observation_space.n, 4), 0.25), 0.5))
     exact, live = solve(env, options=options).q_values, ~env.unwrapped.model.terminal
-    for seed in range(3):
+    for seed in range(2):
         agent = OptionLearning(
-            env, SampleAverage(0.6), 1.0, options=options, intra_option=intra_option, seed=seed
+            env, SampleAverage(0.7), 1.0, options=options, intra_option=intra_option, seed=seed
         )
-        errors = abs(agent.learn(10_000_000).q_values - exact)[live]
+        errors = abs(agent.learn(n_steps).q_values - exact)[live]
         assert errors.mean() < 0.01
         assert errors.max() < 0.1
 

@@ -103,7 +103,7 @@ def test_it_nears_the_best_chance_against_a_random_opponent_and_symmetry_helps()
 
 @pytest.mark.parametrize("seed", range(3))
 def test_self_play_learns_to_draw_with_a_perfect_player(seed):
-    player = AfterstatePlayer(ours(merge_symmetric=True), 0.5, 0.3, seed=seed)
+    player = AfterstatePlayer(ours(merge_symmetric=True), seed=seed)
     assert player.learn(total_episodes=15_000).play("perfect", 200, seed=0) == (0, 1, 0)
 
 
