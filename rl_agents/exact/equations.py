@@ -12,6 +12,7 @@ from rl_agents.exact.mdp import EPSILON, Floats, Mdp
 
 _ALWAYS_FACTOR = 1000  # states
 _KRYLOV_STEPS = 300
+_HUB = 32  # links to one state
 _MAX_STEPS = 1e14  # over longer episodes, rounding errors outgrow the values
 
 
@@ -21,8 +22,15 @@ class Equations:
     def __init__(self, chain: Mdp, gamma: float, factor: bool = False) -> None:
         self.chain, self.gamma = chain, gamma
         self.factor = factor or chain.n_states <= _ALWAYS_FACTOR or _is_deep(chain, gamma)
-        going_on = sparse.diags_array(gamma * ~chain.terminal, dtype=float)
-        self._system = sparse.eye_array(chain.n_states) - going_on @ chain.transitions
+        # Where states share rows, the unknowns are the rows' mean values, so no row is copied.
+        self._lumped = chain.shares_long_rows
+        live = np.flatnonzero(~chain.terminal)
+        self._outcomes = chain.matrix if self._lumped else chain.transitions
+        self._rows = chain.rows[:, 0] if self._lumped else np.arange(chain.n_states)
+        parts = np.full(len(live), gamma), (live, self._rows[live])
+        self._uses = sparse.csr_array(parts, self._outcomes.shape[::-1])
+        onward = self._outcomes @ self._uses if self._lumped else self._uses @ self._outcomes
+        self._system = sparse.eye_array(onward.shape[0]) - onward
 
     @cached_property
     def steps(self) -> Floats:
@@ -52,8 +60,8 @@ class Equations:
         self._refuse_endless()
         visits = np.zeros(self.chain.n_states)
         for _ in range(2):  # the second round mends the first
-            missing = (first_states - visits @ self._system) * ~self.chain.terminal
-            visits += self._solve(missing, transposed=True)
+            missing = first_states + visits @ self._uses @ self._outcomes - visits
+            visits += self._solve(missing * ~self.chain.terminal, transposed=True)
         return visits.clip(min=0)
 
     def _refuse_endless(self) -> None:
@@ -62,26 +70,43 @@ class Equations:
 
     def _residual(self, rewards: Floats, values: Floats) -> Floats:
         """r + gamma P v - v, summed over differences of values so that no digits cancel."""
-        matrix = self.chain.transitions
-        gains = matrix.data * (values[matrix.indices] - values.repeat(np.diff(matrix.indptr)))
-        gain = np.add.reduceat(gains, matrix.indptr[:-1])
+        matrix, centres = self._outcomes, np.zeros(self._outcomes.shape[0])
+        centres[self._rows] = values
+        gains = matrix.data * (values[matrix.indices] - centres.repeat(np.diff(matrix.indptr)))
+        gain = np.add.reduceat(gains, matrix.indptr[:-1])[self._rows]
+        gain += centres[self._rows] - values
         return rewards + self.gamma * gain - (1 - self.gamma) * values
 
     def _solve(self, right: Floats, transposed: bool = False) -> Floats:
+        """The x with x = right + gamma P x, or with P's transpose."""
+        if not self._lumped:
+            found = self._solve_system(right, transposed)
+        elif transposed:
+            found = right + self._solve_system(right @ self._uses, True) @ self._outcomes
+        else:
+            found = right + self._uses @ self._solve_system(self._outcomes @ right, False)
+        return found * ~self.chain.terminal
+
+    def _solve_system(self, right: Floats, transposed: bool) -> Floats:
         """A chain that mixes fast has huge factors but needs few Krylov steps, and vice versa."""
         if not (size := abs(right).max()):
             return right
         if not self.factor:
             found = _iterate(self._system.T if transposed else self._system, right / size)
             if found is not None:
-                return size * found * ~self.chain.terminal
+                return size * found
             self.factor = True
-        return self._factors.solve(right, "T" if transposed else "N") * ~self.chain.terminal
+        return self._factors.solve(right, "T" if transposed else "N")
 
     @cached_property
     def _factors(self) -> Any:
+        system = self._system.tocsc()
+        # Minimum degree halves the factors of a grid, but takes quadratic time over a hub.
+        degree = max(np.diff(system.indptr).max(), np.bincount(system.indices).max(initial=0))
+        order = "MMD_AT_PLUS_A" if degree <= _HUB else "COLAMD"
+        options = {"SymmetricMode": order != "COLAMD"}
         try:  # the system is diagonally dominant, so it needs no pivoting
-            return linalg.splu(self._system.tocsc(), diag_pivot_thresh=0)
+            return linalg.splu(system, order, diag_pivot_thresh=0, options=options)
         except RuntimeError:
             raise _too_long() from None
 

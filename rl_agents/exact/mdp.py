@@ -130,7 +130,11 @@ class Mdp:
     def following(self, policy: Actions) -> "Mdp":
         """The Markov reward process of a policy, as an MDP with one action."""
         chosen = np.arange(self.n_states), policy
-        return self.chain(self.matrix[self.rows[chosen]], self.rewards[chosen])
+        if not self.shares_long_rows:
+            return self.chain(self.matrix[self.rows[chosen]], self.rewards[chosen])
+        used, places = np.unique(self.rows[chosen], return_inverse=True)
+        rows, rewards = places.astype(np.uint32)[:, None], self.rewards[chosen][:, None]
+        return Mdp.of(rows, rewards, self.matrix[used], self.terminal)
 
     def chain(self, matrix: sparse.csr_array, rewards: Floats) -> "Mdp":
         """The MDP with one action and these transitions between our states."""

@@ -28,6 +28,7 @@ def read_policy(problem: Problem, policy: Any, used: Flags | None = None) -> Flo
         if np.ndim(answers) == 1:
             fault = f"action is not a whole number from {first} to {first + masks.shape[1] - 1}"
         raise ValueError(f"in {name_states(bad & live)} the policy's {fault}")
+    chances[~live] = np.arange(masks.shape[1]) == masks[~live].argmax(axis=1)[:, None]
     return np.pad(chances, ((0, problem.mdp.n_states - problem.n_states), (0, 0)), "edge")
 
 
@@ -39,6 +40,8 @@ def epsilon_greedy(problem: Problem, favoured: Actions, epsilon: float) -> Float
 def policy_chain(problem: Problem, chances: Floats) -> Mdp:
     """The Markov reward process of following pi(a | s), as an MDP with one action."""
     mdp = problem.mdp
+    if mdp.shares_long_rows and np.count_nonzero(chances) == len(chances):
+        return mdp.with_rewards(problem.rewards).following(chances.argmax(axis=1))
     shares = chances * problem.rewards
     rewards = shares.sum(axis=1)
     rewards[abs(rewards) < 4 * EPSILON * abs(shares).sum(axis=1)] = 0  # they cancel

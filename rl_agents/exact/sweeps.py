@@ -10,6 +10,7 @@ from rl_agents.exact.updates import Change, improve, improve_in_place
 
 MAX_SWEEPS = 10_000  # past this, solving the equations is quicker
 _EVALUATIONS = 24  # the most sweeps between two improvements
+_CLOSE_ROUNDS = 4
 _MAX_ROUNDS = MAX_SWEEPS // _EVALUATIONS
 
 
@@ -27,6 +28,8 @@ def iterate_truncated(mdp: Mdp, gamma: float, tol: float) -> Estimate:
     sweeps = SharedSweeps(mdp, gamma) if mdp.shares_long_rows else GatheredSweeps(mdp, gamma)
     while not sweeper.improve() and sweeper.iterations < _MAX_ROUNDS:
         mixes_fast = sweeper.evaluate(sweeps)
+        if mixes_fast and not mdp.shares_long_rows:
+            sweeper.settle_close_calls(sweeps)
         if not (mixes_fast or mdp.shares_long_rows):
             sweeper.settle_in_place()
     return sweeper.estimate()
@@ -39,13 +42,13 @@ class _Sweeper:
         self.mdp, self.gamma, self.bounds = mdp, gamma, Bounds(mdp, gamma, tol)
         self.values, self.policy = np.zeros(mdp.n_states), np.zeros(mdp.n_states, np.intp)
         self.change = Change(-np.inf, np.inf, 0.0)
-        self.iterations = 0
+        self.iterations, self._leads = 0, np.empty(mdp.n_states)
 
     def improve(self) -> bool:
         """One greedy sweep. Return whether it shows that the values before it were good enough."""
         mdp, old = self.mdp, self.values
         means = mdp.expected(old) if self.iterations else np.zeros(len(mdp.starts) - 1)
-        self.values, self.change = improve(mdp, self.gamma, old, means, self.policy)
+        self.values, self.change = improve(mdp, self.gamma, old, means, self.policy, self._leads)
         self.iterations += 1
         self._checked = old, means
         return self._settled()
@@ -56,16 +59,31 @@ class _Sweeper:
         error = self.bounds.accepted(residual, size)
         return Estimate(values + shift, self.policy, error, self.iterations, means + shift)
 
-    def evaluate(self, sweeps: GatheredSweeps | SharedSweeps) -> bool:
+    def evaluate(self, sweeps: GatheredSweeps | SharedSweeps, most: int = _EVALUATIONS) -> bool:
         """Sweep under the policy. Return whether that went faster than it would in place."""
         # The more the policy is still changing, the less its exact values matter.
         enough = self.change.span * min(0.2, sweeps.follow(self.policy) / self.mdp.n_states)
-        for _ in range(_EVALUATIONS):
+        for _ in range(most):
             before = self.change.span
             self.values, self.change = sweeps.sweep(self.values)
             if self.change.span <= enough or self._settled():
                 return True
         return self.gamma < 1 and self.change.span < max(0.8, self.gamma**3) * before
+
+    def settle_close_calls(self, sweeps: GatheredSweeps | SharedSweeps) -> None:
+        """Near the end, only a narrow lead is likely to be lost, so we improve only those."""
+        mdp, drift = self.mdp, np.ptp(self.values - self._checked[0])
+        close = np.flatnonzero(self._leads < drift / 4)
+        if 10 * len(close) > mdp.n_states:
+            return
+        rows, rewards = mdp.rows.take(close, axis=0), mdp.rewards.take(close, axis=0)
+        for _ in range(_CLOSE_ROUNDS):
+            if self._settled():
+                return
+            means = mdp.expected(self.values, rows.ravel()).reshape(rows.shape)
+            self.policy[close] = (rewards + self.gamma * means).argmax(axis=1)
+            if not self.evaluate(sweeps, _EVALUATIONS // _CLOSE_ROUNDS):
+                return
 
     def settle_in_place(self) -> None:
         """Each update sees the ones before it, so news travels far within a sweep."""

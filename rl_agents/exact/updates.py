@@ -31,11 +31,14 @@ class Change(NamedTuple):
 
 
 def improve(
-    mdp: Mdp, gamma: float, values: Floats, means: Floats, policy: Actions
+    mdp: Mdp, gamma: float, values: Floats, means: Floats, policy: Actions, leads: Floats
 ) -> tuple[Floats, Change]:
-    """max_a q(s, a), given `means = mdp.expected(values)` (equation 4.10). Writes `policy`."""
+    """max_a q(s, a), given `means = mdp.expected(values)` (equation 4.10).
+
+    Writes the greedy `policy`, and by how much its actions lead the next best.
+    """
     new = np.empty_like(values)
-    return new, Change(*_improve(mdp.rows, mdp.rewards, gamma, means, values, new, policy))
+    return new, Change(*_improve(mdp.rows, mdp.rewards, gamma, means, values, new, policy, leads))
 
 
 def improve_in_place(
@@ -55,17 +58,18 @@ def _improve(
     old: Floats,
     new: Floats,
     policy: Actions,
+    leads: Floats,
 ) -> tuple[float, float, float]:
     low, high, size = np.inf, -np.inf, 0.0
     for state in range(len(rows)):
-        best, choice = -np.inf, 0
+        best, second, choice = -np.inf, -np.inf, 0
         for action in range(rows.shape[1]):
             q = rewards[state, action] + gamma * means[rows[state, action]]
             choice += (q > best) * (action - choice)  # a branch here would be mispredicted
-            best = max(best, q)
+            best, second = max(best, q), max(second, min(best, q))
         change = best - old[state]
         low, high, size = min(low, change), max(high, change), max(size, abs(best))
-        new[state], policy[state] = best, choice
+        new[state], policy[state], leads[state] = best, choice, best - second
     return low, high, size
 
 

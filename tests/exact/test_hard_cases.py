@@ -8,8 +8,9 @@ import pytest
 from exact.problems import END, SOLVERS, grid, moves
 from scipy import sparse
 
-from rl_agents.exact import policy_value, solve, value_iteration
+from rl_agents.exact import policy_iteration, policy_value, solve, value_iteration
 from rl_envs import FiniteEnv
+from rl_envs.core.building import from_rows
 
 every_solver = pytest.mark.parametrize("solver", SOLVERS)
 
@@ -129,3 +130,29 @@ def test_ctrl_c_stops_a_solver():
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
+
+
+@pytest.mark.parametrize("gamma", [0.9, 1])
+def test_a_row_that_all_states_share_is_not_copied(gamma):
+    def shuffled(n):
+        """Every step leads to any state. State 0 is the end."""
+        model = from_rows(
+            np.zeros((n, 2), int),
+            [0, n],
+            np.arange(n),
+            np.full(n, 1 / n),
+            pair_rewards=np.tile([-2.0, -1.0], (n, 1)),
+            terminal=np.arange(n) == 0,
+            initial=np.full(n, 1 / n),
+        )
+        return FiniteEnv(model, gamma=gamma)
+
+    policy_iteration(shuffled(50))  # compiles
+    env, n = shuffled(3000), 3000
+    tracemalloc.start()
+    found = [policy_iteration(env).values, policy_value(env, np.ones(n))]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * n
+    for values in found:
+        assert values[1:] == pytest.approx(-1 / (1 - gamma * (1 - 1 / n)), rel=1e-10)
