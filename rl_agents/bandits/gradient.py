@@ -123,8 +123,10 @@ class GradientBandit(Agent):
         self._softmax(state, self._pi)
         chance, choice, self._acted_in = self.rng.random(), 0, NONE
         for action in range(self._n_actions):
-            choice = action if chance >= 0 and self._pi[action] > 0 else choice
-            chance -= self._pi[action]
+            if self._pi[action]:
+                chance, choice = chance - self._pi[action], action
+                if chance < 0:
+                    break
         return choice
 
     @compiled

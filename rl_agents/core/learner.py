@@ -116,6 +116,11 @@ class Learner(Struct):
         """Finish or forget what belongs to the episode."""
 
     @compiled
+    def _gives_up(self) -> bool:
+        """Whether the loop should truncate the episode with the step that it is taking."""
+        return False
+
+    @compiled
     def _follow_schedules(self) -> None:
         """Bring each `Rate` up to date."""
 

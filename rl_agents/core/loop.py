@@ -57,7 +57,8 @@ class Loop(Struct):
             reward = world.reward[0]
             if not math.isfinite(reward):
                 return BAD_REWARD
-            self.update(action, reward, ending & TERMINATED != 0, ending & TRUNCATED != 0)
+            truncated = ending & TRUNCATED != 0 or agent._gives_up()
+            self.update(action, reward, ending & TERMINATED != 0, truncated)
             self.steps_to_pause -= 1
             if agent._has_diverged():
                 return DIVERGED

@@ -1,7 +1,7 @@
 """Keeps a whole episode, for the rules that wait for its end."""
 
 import warnings
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rl_agents.core.structs import Floats, Integers, Struct, compiled
 
 MAX_EPISODE_STEPS = 1_000_000
 _MAX_NUMBERS = 500_000_000
+_BUFFERS = ("observations", "actions", "rewards", "notes")
 
 
 class Trajectory(Struct):
@@ -21,7 +22,7 @@ class Trajectory(Struct):
     Memory is reserved for the longest episode, but taken only as it is written.
     """
 
-    saved = ["length", "observations", "actions", "rewards", "notes"]
+    saved = ["length", *_BUFFERS]
     encoder: Encoder
     length: int
     observations: Numbers
@@ -35,6 +36,21 @@ class Trajectory(Struct):
         self.observations[0] = like
         self.actions = np.empty(capacity, np.int64)
         self.rewards, self.notes = np.empty(capacity), np.empty(capacity)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves out the memory that has not been written."""
+        buffers = {name: self.saved_value(name) for name in _BUFFERS}
+        return super().__getstate__() | buffers | {"capacity": len(self.actions)}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        attributes = attributes.copy()
+        capacity = attributes.pop("capacity")
+        for name in _BUFFERS:
+            used = attributes[name]
+            shape = capacity + (name == "observations"), *used.shape[1:]
+            attributes[name] = np.empty(shape, used.dtype)
+            attributes[name][: len(used)] = used
+        super().__setstate__(attributes)
 
     def rows_in_use(self, name: str) -> int:
         return self.length + (name == "observations")
@@ -84,7 +100,7 @@ class WholeEpisodes(Learner):
         if self._n_cuts:
             warnings.warn(
                 f"episodes reached max_episode_steps={len(self.episode.actions):,}, and were "
-                "learned from in parts, as if truncated",
+                "learned from as if truncated there",
                 stacklevel=3,
             )
 

@@ -13,7 +13,6 @@ from rl_agents.core.policies import UCB, EpsilonGreedy, ValuePolicy
 from rl_agents.core.schedules import Schedule
 from rl_agents.core.step_sizes import LearningRate
 from rl_agents.core.structs import compiled
-from rl_agents.core.trajectory import MAX_EPISODE_STEPS
 from rl_agents.monte_carlo.returns import MonteCarlo, rate_or_averages
 
 
@@ -37,7 +36,7 @@ class MonteCarloControl(MonteCarlo, ActionValueAgent):
         importance_sampling: str | None = None,
         discounting_aware: bool = False,
         exploring_starts: bool = False,
-        max_episode_steps: int = MAX_EPISODE_STEPS,
+        max_episode_steps: int | None = None,
         features: Features | None = None,
         **options: Any,
     ) -> None:

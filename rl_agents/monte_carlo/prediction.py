@@ -6,7 +6,6 @@ from rl_agents.core import envs
 from rl_agents.core.features import Features
 from rl_agents.core.prediction import StateValueAgent
 from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.trajectory import MAX_EPISODE_STEPS
 from rl_agents.monte_carlo.returns import MonteCarlo, rate_or_averages
 
 
@@ -22,7 +21,7 @@ class MonteCarloPrediction(MonteCarlo, StateValueAgent):
         importance_sampling: str | None = None,
         discounting_aware: bool = False,
         exploring_starts: bool = False,
-        max_episode_steps: int = MAX_EPISODE_STEPS,
+        max_episode_steps: int | None = None,
         features: Features | None = None,
         **options: Any,
     ) -> None:

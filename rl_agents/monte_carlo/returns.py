@@ -10,7 +10,7 @@ from rl_agents.core.encoders import Encoder, Rows
 from rl_agents.core.features import Features
 from rl_agents.core.step_sizes import LearningRate, SampleAverage
 from rl_agents.core.structs import compiled
-from rl_agents.core.trajectory import WholeEpisodes
+from rl_agents.core.trajectory import MAX_EPISODE_STEPS, WholeEpisodes
 from rl_agents.core.value_agent import ValueAgent
 
 SAMPLINGS = ("weighted", "ordinary", "per-decision")
@@ -38,7 +38,9 @@ class MonteCarlo(WholeEpisodes, ValueAgent):
             termination (Section 5.8).
         exploring_starts: Start each episode in a random state and, for action values, with a
             random action.
-        max_episode_steps: A longer episode is learned from in parts, as if truncated.
+        max_episode_steps: A longer episode is learned from in parts, as if truncated. By default
+            1,000,000. Exploring starts begin a new one instead, as a fixed policy may loop for
+            ever: by default after 1000 steps, or as many as there are states.
     """
 
     exploring_starts: bool
@@ -57,13 +59,16 @@ class MonteCarlo(WholeEpisodes, ValueAgent):
         importance_sampling: str | None,
         discounting_aware: bool,
         exploring_starts: bool,
-        max_episode_steps: int,
+        max_episode_steps: int | None,
     ) -> None:
         if learning_rate is None:
             self.learning_rate = gradient_rate(self.encoder)
         self._set_visits(visits)
         self._set_sampling(importance_sampling, discounting_aware)
         self.exploring_starts = checks.flag("exploring_starts", exploring_starts)
+        if max_episode_steps is None:
+            longest = max(1000, len(self.encoder.masks)) if exploring_starts else MAX_EPISODE_STEPS
+            max_episode_steps = min(longest, MAX_EPISODE_STEPS)
         self._keep_episodes(max_episode_steps)
 
     def _set_visits(self, visits: str | None) -> None:
@@ -143,6 +148,10 @@ class MonteCarlo(WholeEpisodes, ValueAgent):
         change = self.alpha.weighted(state, column, w) * error  # Equations 5.8, 6.1 and 9.7
         self.encoder.add(learned.weights, state, column, change)
         learned.note_change(change)
+
+    @compiled
+    def _gives_up(self) -> bool:
+        return self.exploring_starts and self._episode_steps + 1 >= len(self.episode.actions)
 
     @compiled
     def _column(self, t: int) -> int:

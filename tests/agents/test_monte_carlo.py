@@ -1,5 +1,7 @@
 """Monte Carlo prediction and control."""
 
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -171,6 +173,19 @@ def test_exploring_starts_try_every_legal_pair_and_are_then_greedy():
     model = env.unwrapped.model
     assert ((agent.q_values > -1) == model.legal & ~model.terminal[:, None]).all()
     assert agent.epsilon == 0
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, gym.Wrapper])
+def test_exploring_starts_give_up_on_a_policy_that_loops(wrap):
+    env = gym.make("DynaMaze-v0")
+    with pytest.warns(UserWarning, match="max_episode_steps=1,000"):
+        agent = MonteCarloControl(wrap(env), exploring_starts=True, seed=0).learn(100_000)
+    assert agent.episode_lengths.max() == 1000
+
+
+def test_a_copy_leaves_out_the_unused_memory():
+    agent = MonteCarloControl(Script((1, 1, False, False))).learn(10)
+    assert len(pickle.dumps(agent)) < 20_000
 
 
 def test_gradient_monte_carlo_learns_the_time_to_go_under_a_function():
