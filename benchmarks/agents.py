@@ -47,7 +47,7 @@ MANY_ARMS = Problem("1000 arms", lambda: gym.make("TenArmedBandit-v0", n_arms=10
 TIMED = [
     Timed("Bandit", {}, (ARMS, MANY_ARMS)),
     Timed("Bandit", {"behaviour_policy": rl_agents.UCB(2)}, (ARMS, MANY_ARMS)),
-    Timed("GradientBandit", {}, (ARMS, MANY_ARMS)),
+    Timed("GradientBandit", {}, (ARMS, MANY_ARMS)),  # a step takes an exp per arm
     Timed("MonteCarloPrediction", {}, (SMALL, LARGE, TILES)),
     Timed("MonteCarloControl", {}, (SMALL, LARGE, TILES)),
     Timed("MonteCarloControl", {"exploring_starts": True}),

@@ -135,8 +135,10 @@ class _Tape(Struct):
         for _ in range(_BURST_STEPS):
             if self.row >= self.n_rows or agent._log.is_full() or agent._has_diverged():
                 return
-            if not agent._in_episode:
+            if not self.row or self.actions[self.row - 1] == NONE:
+                agent._leave(False)
                 self._read_row()
+            if not agent._in_episode:  # which a user's `update` may also have ended early
                 agent._start_at(agent._incoming)
             action, reward = self.actions[self.row - 1], self.rewards[self.row - 1]
             agent._next_action = self.actions[self.row]

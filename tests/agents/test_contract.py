@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from agents.cases import every_case, snapshot
 
-from rl_agents import Every, evaluate_policy
+from rl_agents import Every, evaluate_policy, record_episodes
 
 STEPS = 3000
 
@@ -50,6 +50,38 @@ def test_a_loop_of_act_and_update_equals_learn(case):
         if terminated or truncated:
             observation, info = env.reset(options=agent.reset_options)
     assert snapshot(agent) == snapshot(case.make().learn(STEPS))
+
+
+@every_case
+def test_recorded_episodes_equal_a_loop_of_updates(case):
+    class Plain(case.agent):  # which spares compiling the replay for every class
+        def _end_episode(self, last_state, terminated):
+            super()._end_episode(last_state, terminated)
+
+    player, at_once, stepwise = (case._replace(agent=Plain).make() for _ in range(3))
+    episodes = record_episodes(
+        player, case.env(), 2, deterministic=False, max_episode_steps=9, seed=0
+    )
+    for episode in episodes:
+        seen, actions = episode.observations, [*episode.actions, None]
+        masks = episode.action_masks or [None] * len(seen)
+        for t, reward in enumerate(episode.rewards):
+            is_last = t + 1 == len(episode)
+            stepwise.update(
+                *(
+                    seen[t],
+                    actions[t],
+                    reward,
+                    seen[t + 1],
+                    is_last and episode.terminated,
+                    is_last,
+                ),
+                action_mask=masks[t],
+                next_action_mask=masks[t + 1],
+                next_action=actions[t + 1],
+            )
+    assert snapshot(at_once.learn_from(episodes)) == snapshot(stepwise)
+    assert at_once.num_episodes == 2
 
 
 @every_case

@@ -82,6 +82,15 @@ def test_learning_from_episodes_equals_updating_step_by_step(env_id, options):
     assert at_once.num_episodes == 300
 
 
+def test_an_update_that_ends_episodes_early_misses_no_step():
+    class Myopic(QLearning):
+        def update(self, observation, action, reward, next_observation, *ending):
+            super().update(observation, action, reward, next_observation, True)
+
+    agent = Myopic(Script(), 1.0, initial_values=5).learn_from([GOOD, GOOD])
+    assert (agent.q_values[0, 1], agent.q_values[1, 2], agent.num_timesteps) == (0, 1, 4)
+
+
 def test_any_form_of_policy_is_recorded():
     env = gym.make("BookCliffWalking-v0")
     agent = QLearning(env, 0.5, seed=0).learn(total_episodes=500)
