@@ -13,16 +13,17 @@ import numpy as np
 
 from rl_agents.core.plain import Arrays
 
-FORMAT, VERSION = "rl-classics agent", 1
+VERSION = 1
 PathLike = str | os.PathLike[str]
 
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError)
 
 
-def write(path: PathLike, contents: dict[str, Any], arrays: Arrays) -> None:
+def write(path: PathLike, contents: dict[str, Any], arrays: Arrays, what: str = "agent") -> None:
     """Replace the file in one step, so that a failure leaves the old one whole."""
     target = _with_suffix(Path(path)).resolve()
-    header = {"format": FORMAT, "version": VERSION, "digest": _digest(contents, arrays), **contents}
+    kind, digest = f"rl-classics {what}", _digest(contents, arrays)
+    header = {"format": kind, "version": VERSION, "digest": digest, **contents}
     members: dict[str, Any] = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8)
     } | arrays
@@ -40,20 +41,20 @@ def write(path: PathLike, contents: dict[str, Any], arrays: Arrays) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read(path: PathLike) -> tuple[dict[str, Any], Arrays]:
+def read(path: PathLike, what: str = "agent") -> tuple[dict[str, Any], Arrays]:
     source = Path(path) if Path(path).is_file() else _with_suffix(Path(path))
     with source.open("rb") as file:
         try:
             members = np.lib.npyio.NpzFile(file, allow_pickle=False)
             contents = json.loads(members["header"].tobytes())
             kind, version, digest = (contents.pop(key) for key in ("format", "version", "digest"))
-            ours = (kind, version) == (FORMAT, VERSION)
+            ours = (kind, version) == (f"rl-classics {what}", VERSION)
             arrays = {name: members[name] for name in members if ours and name != "header"}
             is_whole = digest == _digest(contents, arrays)
         except (*_DAMAGED, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise ValueError(f"{source} is cut off, damaged or not a saved agent") from error
-    if kind != FORMAT:
-        raise ValueError(f"{source} is not a saved agent")
+            raise ValueError(f"{source} is cut off, damaged or not a saved {what}") from error
+    if kind != f"rl-classics {what}":
+        raise ValueError(f"{source} is not a saved {what}")
     if version != VERSION:
         raise ValueError(
             f"{source} has format version {version}, and this release reads up to {VERSION}: "

@@ -45,12 +45,9 @@ class SeedLoop(Loop):
     seeds: Integers
     n_done: int
     is_started: bool
+    is_waiting: bool  # a subclass has stopped the run for Python, which will let it go on
     copy: Any
     blocks: Integers  # rows of (the agent's memory, its first contents, bytes)
-    results: Integers  # (the first run's place in `weights`, the agent's weights, bytes)
-    total_rewards: Floats
-    counts: Integers  # (steps, episodes) by run
-    diverged: Flags
 
     def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
         super().__init__(agent, world)
@@ -62,6 +59,44 @@ class SeedLoop(Loop):
         ]
         self._first_contents = [array.copy() for array in arrays]
         self.blocks = np.array(list(map(_block, arrays, self._first_contents)))
+
+    @compiled
+    def run_seeds(self) -> int:
+        agent = self.agent
+        while self.n_done < len(self.seeds):
+            if not self.is_started:
+                for i in range(len(self.blocks)):
+                    self.copy(self.blocks[i, 0], self.blocks[i, 1], self.blocks[i, 2])
+                agent._seed(self.seeds[self.n_done])
+                agent._start_run()
+                self.world.seed, self.is_started = self.seeds[self.n_done], True
+                self.begin_run()
+            status = self.run()
+            if status != FINISHED and status != DIVERGED:
+                return status
+            if self.is_waiting:
+                return PAUSED
+            self.end_run(status == DIVERGED)
+            self.n_done, self.is_started = self.n_done + 1, False
+        return FINISHED
+
+    @compiled
+    def begin_run(self) -> None:
+        """The agent is new, and has its seed."""
+
+    @compiled
+    def end_run(self, diverged: bool) -> None:
+        """Keep what is wanted of run number `n_done`."""
+
+
+class _KeepingLoop(SeedLoop):
+    results: Integers  # (the first run's place in `weights`, the agent's weights, bytes)
+    total_rewards: Floats
+    counts: Integers  # (steps, episodes) by run
+    diverged: Flags
+
+    def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
+        super().__init__(agent, world, seeds)
         self.weights = np.empty((len(seeds), *agent.weights.shape))
         self.results = np.array(_block(self.weights[0], agent.weights))
         self.total_rewards = np.zeros(len(seeds))
@@ -69,25 +104,12 @@ class SeedLoop(Loop):
         self.diverged = np.zeros(len(seeds), bool)
 
     @compiled
-    def run_seeds(self) -> int:
-        agent = self.agent
-        while self.n_done < len(self.seeds):
-            run = self.n_done
-            if not self.is_started:
-                for i in range(len(self.blocks)):
-                    self.copy(self.blocks[i, 0], self.blocks[i, 1], self.blocks[i, 2])
-                agent._seed(self.seeds[run])
-                agent._start_run()
-                self.world.seed, self.is_started = self.seeds[run], True
-            status = self.run()
-            if status != FINISHED and status != DIVERGED:
-                return status
-            self.copy(self.results[0] + run * self.results[2], self.results[1], self.results[2])
-            self.total_rewards[run] = agent._total_reward()
-            self.counts[0, run], self.counts[1, run] = agent.num_timesteps, agent.num_episodes
-            self.diverged[run] = status == DIVERGED
-            self.n_done, self.is_started = run + 1, False
-        return FINISHED
+    def end_run(self, diverged: bool) -> None:
+        agent, run = self.agent, self.n_done
+        self.copy(self.results[0] + run * self.results[2], self.results[1], self.results[2])
+        self.total_rewards[run] = agent._total_reward()
+        self.counts[0, run], self.counts[1, run] = agent.num_timesteps, agent.num_episodes
+        self.diverged[run] = diverged
 
 
 def _block(target: Any, source: Any) -> tuple[int, int, int]:
@@ -120,7 +142,7 @@ def train_seeds(
 
 def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: bool) -> list[Any]:
     world = World(agent._place.env, agent._incoming, may_go_direct=True)
-    loop = SeedLoop(agent, world, seeds)
+    loop = _KeepingLoop(agent, world, seeds)
     loop.last_step, loop.last_episode = steps, episodes
     progress = (lambda: loop.n_done / len(seeds)) if bar else None
     with Bursts(loop, "run_seeds").running(progress) as bursts:
