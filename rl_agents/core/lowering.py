@@ -28,6 +28,7 @@ from numba.np.arrayobj import populate_array
 from rl_agents.core import observations
 from rl_agents.core.caching import kernel
 from rl_agents.core.diagnosis import explain
+from rl_agents.core.inlining import InlinedCompiler
 from rl_agents.core.memory import FieldArray, load, store
 from rl_agents.core.structs import Layout, is_library
 
@@ -138,7 +139,8 @@ class _Attributes(AttributeTemplate):
 def _method_template(struct: StructType, name: str) -> type:
     function = getattr(struct.methods, name)
     # Passing literal numbers as plain ones saves compiling a method once per constant.
-    dispatcher = numba.njit(**_options(struct), no_cpython_wrapper=True)(function)
+    options = _options(struct) | ({"pipeline_class": InlinedCompiler} if struct.is_trusted else {})
+    dispatcher = numba.njit(**options, no_cpython_wrapper=True)(function)
     callee = types.Dispatcher(dispatcher)
 
     class Method(AbstractTemplate):

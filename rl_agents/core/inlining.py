@@ -1,0 +1,35 @@
+"""Compiles the methods that a kernel calls no further than LLVM's intermediate code.
+
+They run only as part of a kernel. Numba would optimize each and make machine code of it, together
+with all that it calls, at every level of the calls: most of the time of a first `learn`.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+
+class _Unfinished(JITCodeLibrary):
+    """Leaves out two private steps of Numba's."""
+
+    @property
+    def codegen(self) -> Any:
+        """Numba would tell the machine code of its Python objects. We have neither."""
+        return SimpleNamespace(set_env=lambda name, env: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class InlinedCompiler(Compiler):
+    """A `pipeline_class` for functions that Python never calls, and that use no Python object."""
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
