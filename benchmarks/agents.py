@@ -58,6 +58,28 @@ TIMED = [
 
 # Temporal-difference learning
 TIMED += [Timed(name, {}, (SMALL, LARGE, TILES)) for name in ("Sarsa", "ExpectedSarsa")]
+_GREEDY = {"target_policy": rl_agents.EpsilonGreedy(0)}
+QUEUE = Problem("access control", lambda: gym.make("AccessControl-v0", gamma=1))
+RENTAL = Problem("car rental", lambda: gym.make("CarRental-v0"))
+TIMED += [
+    Timed(name, options, (SMALL, LARGE, TILES))
+    for name, options in [
+        ("TDPrediction", {}),
+        ("TDPrediction", {"n_steps": 8}),
+        ("Sarsa", {"n_steps": 8}),
+        ("Sarsa", {"n_steps": 4} | _GREEDY),
+        ("DoubleQLearning", {}),
+        ("DoubleSarsa", {}),
+        ("DoubleExpectedSarsa", {}),
+        ("TreeBackup", _GREEDY),
+        ("QSigma", _GREEDY),
+    ]
+]
+TIMED += [
+    Timed("BatchTD"),
+    Timed("Sarsa", {"average_reward_rate": 0.01}, (QUEUE,)),
+    Timed("QLearning", {"afterstates": True}, (RENTAL,)),
+]
 
 # Planning is timed per update, in planning.py
 
