@@ -10,7 +10,7 @@ from scipy.sparse import csgraph, linalg
 from rl_agents.core import envs
 from rl_agents.core.learner import NONE
 from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
 
 MAX_TRANSITIONS = 10_000_000
 _TOO_MANY = f"the batch is past the limit of {MAX_TRANSITIONS:,} distinct transitions"
@@ -70,7 +70,7 @@ class Tally(Struct):
         return linalg.spsolve(sparse.csc_array((entries, tuple(places))), right)[:end]
 
 
-def _can_reach(goals: Any, sources: Integers, targets: Integers) -> Any:
+def _can_reach(goals: Flags, sources: Integers, targets: Integers) -> Flags:
     root, starts = len(goals), np.flatnonzero(goals)
     backwards = np.append(targets, np.full_like(starts, root)), np.append(sources, starts)
     graph = sparse.csr_array((np.ones(len(backwards[0])), backwards), (root + 1, root + 1))
@@ -95,8 +95,9 @@ class BatchTD(StateValueAgent):
     _solved_gamma: float
 
     def __init__(self, env: envs.Env | str, **options: Any) -> None:
-        for name in {"learning_rate", "features"} & set(options):
-            raise TypeError(f"BatchTD takes no {name}: it solves for a table, as LSTD for features")
+        for name in ("learning_rate", "features"):
+            if options.get(name) is not None:
+                raise TypeError(f"BatchTD takes no {name}: it solves for a table. See also LSTD")
         super().__init__(env, **options)
         self.tally, self._initial = Tally(len(self.v.array)), self.v.array.copy()
 

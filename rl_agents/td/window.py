@@ -136,5 +136,6 @@ class Window(OneStep):
             return self.next_chance
         chance = agent.policy.probability(agent._learned, state, action)
         if not chance:
+            self.tau = self.t  # no later step may be joined to those that wait
             raise ValueError("the behaviour policy never takes this action, so it has no ratio")
         return chance

@@ -94,6 +94,24 @@ def test_b_is_what_it_was_when_the_action_was_chosen():
     assert agent.q_values[1, 1] == pytest.approx(0.5 / 0.8 * 5)
 
 
+def test_a_refused_step_joins_nothing_across_the_gap():
+    agent = TDPrediction(Script(), 1.0, n_steps=2, target_policy=[0] * 3, behaviour_policy=[0] * 3)
+    agent.update(0, 0, 0, 1, False)
+    with pytest.raises(ValueError, match="never takes"):
+        agent.update(1, 1, 0, 2, False)
+    agent.update(2, 0, 5, 0, True)
+    assert agent.values.tolist() == [0, 0, 5]
+
+
+def test_interest_and_sigma_may_be_functions_over_a_box():
+    def weights(agent, **options):
+        agent = agent("BookMountainCar-v0", features=car_tiles(), n_steps=3, seed=0, **options)
+        return agent.learn(200).weights.tolist()
+
+    assert weights(QSigma, sigma=lambda x: 0.3) == weights(QSigma, sigma=0.3)
+    assert weights(TDPrediction, interest=lambda x: 0.1) == weights(TDPrediction, interest=0.1)
+
+
 def random_episodes(rng):
     for _ in range(8):
         n = rng.integers(1, 12)
@@ -269,12 +287,6 @@ def test_interest_and_emphasis_of_example_9_4(has_interest, limit):
         (lambda: TDPrediction(Script(), interest=[1] * 3, **OFF), "EmphaticTD"),
         (lambda: TDPrediction(Script(), interest=[1, -1, 1]), "interest in state 1"),
         (lambda: TDPrediction(Script(), control_variates=True, summed_errors=True), "not both"),
-        (
-            lambda: TDPrediction(Script(), target_policy=[0] * 3, behaviour_policy=[0] * 3).update(
-                0, 1, 0, 1, False
-            ),
-            "never takes",
-        ),
     ],
 )
 def test_what_makes_no_sense_is_refused_by_name(make, message):

@@ -4,6 +4,7 @@ import copy
 
 import numpy as np
 import pytest
+from numba.core.codegen import JITCodeLibrary
 
 from rl_agents import CompileError, QLearning, compiled
 from rl_agents.core.randomness import Rng
@@ -66,3 +67,8 @@ def test_a_redefined_rule_never_runs_its_old_code():
         return agent.q_values.sum()
 
     assert [value_after_a_step(1.0), value_after_a_step(2.0)] == [1, 2]
+
+
+def test_numba_still_has_the_steps_that_inlined_methods_leave_out():
+    steps = "_optimize_final_module", "_finalize_final_module", "_finalize_dynamic_globals"
+    assert all(hasattr(JITCodeLibrary, step) for step in steps)

@@ -7,6 +7,7 @@ from agents.cases import Script, car_tiles
 from numpy.testing import assert_allclose
 
 from rl_agents import (
+    LSTD,
     BatchTD,
     DivergenceError,
     DoubleExpectedSarsa,
@@ -112,6 +113,13 @@ def test_batch_td_leaves_a_loop_with_no_way_out_alone_until_it_finds_one():
     assert agent.values.tolist() == [7, 7, 7]
     agent.update(0, 0, -1, 2, True)
     assert_allclose(agent.values, [-3, -4, 7])
+
+
+def test_batch_td_equals_lstd_on_a_table():
+    batch = BatchTD("RandomWalk19-v0", seed=0).learn(total_episodes=30)
+    lstd = LSTD("RandomWalk19-v0", seed=0).learn(total_episodes=30)
+    assert_allclose(batch.values, lstd.values, atol=0.01)
+    assert abs(batch.values).max() > 0.5
 
 
 def test_batch_td_matches_figure_6_2():
