@@ -58,6 +58,21 @@ def train(
     train_and_report(request, watch=watch, gif=gif, save=save)
 
 
+@app.command()
+def figure(
+    names: Annotated[
+        list[str], Argument(metavar="NAME...", help="Such as 6.3 or example-6.5; all; or list.")
+    ],
+    quick: Annotated[bool, Option("--quick", help="Fewer runs than the book's.")] = False,
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("figures"),
+    file_format: Annotated[str, Option("--format", help="png, pdf or svg.")] = "png",
+) -> None:
+    """Make figures of the book, each with its data and settings."""
+    from rl_book.plotting import write_figures
+
+    write_figures(names, quick, out, file_format)
+
+
 def main() -> None:
     try:
         app(prog_name="rl-book")
