@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import gymnasium as gym
+import numpy as np
 
 import rl_agents
 import rl_envs
@@ -84,6 +85,32 @@ TIMED += [
 # Planning is timed per update, in planning.py
 
 # Traces and gradient methods
+COSINES = Problem(
+    "1000-state walk, 20 dense features",
+    lambda: gym.make("RandomWalk1000-v0"),
+    lambda env: rl_agents.FeatureMatrix(
+        np.cos(np.outer(np.linspace(0, np.pi, env.observation_space.n), range(20)))
+    ),
+)
+_ANY = SMALL, LARGE, TILES, COSINES
+TIMED += [
+    Timed(name, {}, _ANY)
+    for name in ("TDC", "GTD2", "EmphaticTD", "TruncatedTDLambda", "ForwardSarsaLambda")
+]
+TIMED += [
+    Timed("ResidualGradient", {}, (SMALL, LARGE, COSINES)),
+    Timed("ResidualGradient", {"naive": True}, (TILES,)),
+    Timed("LSTD", {}, (SMALL, TILES, COSINES), target=None),  # quadratic in the features
+]
+# At lambda 0.9, each of these steps updates the states of the last 200 or more.
+TIMED += [
+    Timed(name, {}, _ANY, target=None)
+    for name in (
+        *("TDLambda", "TrueOnlineTDLambda", "OfflineLambdaReturn", "OnlineLambdaReturn"),
+        *("SarsaLambda", "TrueOnlineSarsaLambda", "ExpectedSarsaLambda", "WatkinsQLambda"),
+        *("TreeBackupLambda", "GTDLambda", "HTDLambda", "GQLambda"),
+    )
+]
 
 # Features and policy gradients
 

@@ -38,9 +38,7 @@ def rows() -> Iterator[Row]:
     yield rate_row("Cliff, 3000 seeds of 1000 steps", short, "one long run", long_run)
     many = seeds_rate(sarsa(), 40, total_episodes=500)
     yield rate_row("Mountain car, Sarsa, 40 seeds of 500 episodes", many, "C", c_car, 1 / 2)
-    traced = SarsaLambda(car, 0.5 / 8, 0.0, features=tiles, trace_decay=0.9, trace="replacing")
-    many, c_traced = seeds_rate(traced, 10, total_episodes=500), limits()["car_sarsa_lambda"]
-    yield rate_row("Mountain car, Sarsa(0.9), 10 seeds of 500 episodes", many, "C", c_traced, 2 / 3)
+    yield from trace_rows(car)
 
     theirs = rate(lambda: q_learning(foreign).learn(60_000))
     yield rate_row("Q-learning on Gymnasium's CliffWalking-v1", theirs, "NumPy loop", loop, 2)
@@ -57,6 +55,23 @@ def rows() -> Iterator[Row]:
     yield rate_row(
         "A 300 x 300 cliff", rate(lambda: q_learning(large).learn(5_000_000)), "4 x 12", long_run
     )
+
+
+def trace_rows(car: Any) -> Iterator[Row]:
+    def sarsa(tiles: TileCoding) -> SarsaLambda:
+        options = {"trace_decay": 0.9, "trace": "replacing", "seed": 0}
+        return SarsaLambda(car, learning_rate=0.5 / 8, epsilon=0.0, features=tiles, **options)
+
+    space = car.observation_space
+    usual = seeds_rate(sarsa(TileCoding(space)), 10, total_episodes=500)
+    c_traces = limits()["car_sarsa_lambda"]
+    yield rate_row(
+        "Mountain car, Sarsa(0.9), 10 seeds of 500 episodes", usual, "C", c_traces, 2 / 3
+    )
+    # Tiles of the same width over a wider box leave as many traces alive.
+    wide = gym.spaces.Box(space.low, space.low + (space.high - space.low) * 89 / 8, dtype=float)
+    large = seeds_rate(sarsa(TileCoding(wide, n_tiles=89)), 10, total_episodes=500)
+    yield rate_row("The same with 100 times the weights", large, "the usual number", usual, 1 / 2)
 
 
 def rate(train: Callable[[], Agent]) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from rl_agents.core import checks, observations
 from rl_agents.core.encoders import Encoder, Rows
 from rl_agents.core.observations import Numbers, Space
+from rl_agents.core.plain import Setting
 from rl_agents.core.structs import Floats, Struct, compiled
 
 
@@ -26,11 +27,30 @@ class ByState(Struct):
         return self.table[state * self.stride]
 
 
+class LeftOut(Setting):
+    """Stands for a function among an agent's arguments. A saved file keeps only the gap."""
+
+    def __init__(self, function: Any = None) -> None:
+        self.function = function
+
+    def __call__(self, observation: Any) -> Any:
+        return self.function(observation)
+
+    def arguments(self) -> dict[str, Any]:
+        return {}
+
+
 class AskedByState(ByState):
     """A function over a Box. It is asked at every step, so its agent runs in plain Python."""
 
     def __init__(self, name: str, function: Any, space: Space, low: float, high: float) -> None:
-        self.setting, self._name, self._space, self._range = function, name, space, (low, high)
+        self.setting = function if isinstance(function, LeftOut) else LeftOut(function)
+        self._name, self._space, self._range = name, space, (low, high)
+        if self.setting.function is None:
+            raise ValueError(
+                f"this agent's {name} is a function, which no saved file holds: pass it again, "
+                f"as in load(path, {name}=...)"
+            )
 
     def at(self, state: int, numbers: Numbers) -> float:
         observation = observations.unflatten(self._space, numbers)

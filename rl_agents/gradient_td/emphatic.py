@@ -37,9 +37,12 @@ class EmphaticTD(TracedPrediction):
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, trace_decay=trace_decay, **options)
-        if interest is None:
-            interest = self._arguments["interest"] = getattr(self.env.unwrapped, "interest", 1.0)
-        self._interest = self._by_state("interest", interest, 0, MAX_SIGNAL)
+        carried = getattr(self.env.unwrapped, "interest", None)
+        if interest is None and carried is not None:
+            interest = self._arguments["interest"] = carried
+        self._interest = self._by_state(
+            "interest", 1 if interest is None else interest, 0, MAX_SIGNAL
+        )
         if learning_rate is None:
             self.learning_rate = self.alpha.value * max(1 - self.gamma, 0.01)
 

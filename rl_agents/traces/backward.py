@@ -26,7 +26,7 @@ class Traced(LambdaReturns):
         elif kind not in self.trace_kinds:
             kinds = " or ".join(map(repr, self.trace_kinds))
             raise ValueError(f"the trace of {type(self).__name__} must be {kinds}, not {kind!r}")
-        self.trace_decay = trace_decay
+        self._set_lambda(trace_decay)
         self.z = Trace(self.encoder, self._learned.weights.shape[1], kind, cutoff)
 
     @property

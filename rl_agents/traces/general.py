@@ -133,8 +133,11 @@ class LambdaReturns(GeneralValues):
 
     @trace_decay.setter
     def trace_decay(self, setting: Any) -> None:
-        self._lambda = self._by_state("trace_decay", setting)
+        self._set_lambda(setting)
         self._arguments["trace_decay"] = self._lambda.setting
+
+    def _set_lambda(self, setting: Any) -> None:
+        self._lambda = self._by_state("trace_decay", setting)
 
     @compiled
     def _next_lambda(self) -> float:

@@ -84,7 +84,7 @@ class Truncated(LambdaReturns):
 
     def _keep_steps(self, n_steps: int, trace_decay: Any) -> None:
         self._waiting = Waiting(n_steps, *self.encoder.masks.shape)
-        self.trace_decay = trace_decay
+        self._set_lambda(trace_decay)
 
     def _next_value(self, next_state: int) -> float:
         raise NotImplementedError

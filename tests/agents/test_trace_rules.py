@@ -1,5 +1,7 @@
 """Chapter 12's rules: updates by hand, identities, and options."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -225,6 +227,17 @@ def test_functions_over_a_box_are_asked_about_the_state_reached():
         SarsaLambda(car, trace_decay=lambda s: 2, **options).learn(1)
     with pytest.raises(TypeError, match=r"gamma over .* a number or a function"):
         SarsaLambda(car, gamma=[0.5, 0.5], **options)
+
+
+def test_a_function_over_a_box_is_passed_again_at_load(tmp_path):
+    car, path = gym.make("BookMountainCar-v0"), tmp_path / "agent.npz"
+    options = {"gamma": lambda s: 0.9 * (s[1] > 0)}
+    agent = SarsaLambda(car, features=TileCoding(car.observation_space), seed=0, **options)
+    agent.learn(30).save(path)
+    with pytest.raises(ValueError, match=r"load\(path, gamma=...\)"):
+        SarsaLambda.load(path)
+    loaded = SarsaLambda.load(path, env=copy.deepcopy(car), **options)
+    assert loaded.learn(30).weights.tolist() == agent.learn(30).weights.tolist()
 
 
 def test_functions_over_finite_states_and_a_changed_lambda_are_saved(tmp_path):
