@@ -102,7 +102,7 @@ TIMED += [
     Timed("ResidualGradient", {"naive": True}, (TILES,)),
     Timed("LSTD", {}, (SMALL, TILES, COSINES), target=None),  # quadratic in the features
 ]
-# At lambda 0.9, each of these steps updates the states of the last 200 or more.
+# At lambda 0.9, a step updates the states of the last 200 steps; the online return, all of them.
 TIMED += [
     Timed(name, {}, _ANY, target=None)
     for name in (

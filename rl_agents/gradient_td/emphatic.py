@@ -5,6 +5,7 @@ from typing import Any
 from rl_agents.core import envs
 from rl_agents.core.by_state import ByState
 from rl_agents.core.schedules import Schedule
+from rl_agents.core.step_sizes import make_step_size
 from rl_agents.core.structs import compiled
 from rl_agents.traces.backward import TracedPrediction
 from rl_agents.traces.general import MAX_SIGNAL
@@ -14,18 +15,20 @@ class EmphaticTD(TracedPrediction):
     """Reweights the updates so that their distribution is one under which TD is stable.
 
     Args:
-        learning_rate: Emphasis grows to about 1 / (1 - gamma), so the usual default is divided by
-            that, up to 100.
+        learning_rate: Emphasis has no bound that is known in advance, so by default the usual rate
+            is divided by the largest so far.
         trace_decay: At 0 this is the one-step rule of Section 11.8.
         interest: How much each state's value matters, in the forms that `trace_decay` takes. By
             default the env's own where the book fixes one, else 1.
     """
 
     trace_kinds = ("accumulating",)
-    saved = ["followon", "emphasis"]
+    saved = ["followon", "emphasis", "_divisor"]
     followon: float  # F, of the current state
     emphasis: float  # M
     _interest: ByState
+    _has_default_rate: bool
+    _divisor: float  # the largest emphasis, or 1
 
     def __init__(
         self,
@@ -43,8 +46,18 @@ class EmphaticTD(TracedPrediction):
         self._interest = self._by_state(
             "interest", 1 if interest is None else interest, 0, MAX_SIGNAL
         )
-        if learning_rate is None:
-            self.learning_rate = self.alpha.value * max(1 - self.gamma, 0.01)
+        self.learning_rate, self._divisor = learning_rate, 1.0
+
+    @property
+    def learning_rate(self) -> Any:
+        """None for the default."""
+        return None if self._has_default_rate else self.alpha.setting
+
+    @learning_rate.setter
+    def learning_rate(self, setting: Any) -> None:
+        self.alpha = make_step_size(setting, self.encoder, 1, replacing=self.alpha)
+        self._has_default_rate = setting is None
+        self._follow_schedules()
 
     @compiled
     def _begin_episode(self, state: int) -> None:
@@ -56,9 +69,10 @@ class EmphaticTD(TracedPrediction):
     ) -> None:
         gamma, rho = self._next_gamma(terminated), self._ratio(state, action)
         delta = self._td_error(state, reward, gamma, next_state)
+        alpha = self.alpha.value / self._divisor if self._has_default_rate else self.alpha.value
         self.z.add(state, 0, self.emphasis)
         self.z.decay(rho)
-        self.z.apply(self.v, self.alpha.value * delta)
+        self.z.apply(self.v, alpha * delta)
         self.z.decay(gamma * self._next_lambda())
         self._emphasize(rho * gamma * self.followon)
 
@@ -68,3 +82,4 @@ class EmphaticTD(TracedPrediction):
         interest, decay = self._interest.at(self._state, self._observation), self._next_lambda()
         self.followon = inherited + interest
         self.emphasis = decay * interest + (1 - decay) * self.followon
+        self._divisor = max(self._divisor, self.emphasis)

@@ -19,6 +19,7 @@ class ResidualGradient(GeneralPrediction):
     on the state's previous visit, so the states must be finite, and a first visit changes nothing.
 
     Args:
+        learning_rate: The product of two samples is noisy, so the default is a tenth of the usual.
         naive: Use one step twice (Equation 11.23), which descends the mean squared TD error. The
             two errors agree if the task and the target policy are both deterministic.
     """
@@ -44,6 +45,8 @@ class ResidualGradient(GeneralPrediction):
                 "ResidualGradient needs two steps from the very same state, so it must be able to "
                 f"list the states of {self.observation_space}: naive=True needs only one"
             )
+        if learning_rate is None and not naive:
+            self.learning_rate = self.alpha.value / 10
         self.naive, n_states = bool(naive), len(self.encoder.masks)
         self._successors, self._discounts = np.full(n_states, NONE), np.zeros(n_states)
 

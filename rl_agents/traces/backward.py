@@ -20,13 +20,12 @@ class Traced(LambdaReturns):
     saved = ["z"]
     z: Trace
 
-    def _keep_trace(self, trace_decay: Any, kind: str | None, cutoff: float) -> None:
+    def _keep_trace(self, kind: str | None, cutoff: float) -> None:
         if kind is None:
             kind = self.trace_kinds[0]
         elif kind not in self.trace_kinds:
             kinds = " or ".join(map(repr, self.trace_kinds))
             raise ValueError(f"the trace of {type(self).__name__} must be {kinds}, not {kind!r}")
-        self._set_lambda(trace_decay)
         self.z = Trace(self.encoder, self._learned.weights.shape[1], kind, cutoff)
 
     @property
@@ -64,7 +63,8 @@ class TracedPrediction(Traced, GeneralPrediction):
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, **options)
-        self._keep_trace(trace_decay, trace, trace_cutoff)
+        self._set_lambda(trace_decay, learning_rate)
+        self._keep_trace(trace, trace_cutoff)
 
 
 class TracedControl(Traced, GeneralControl):
@@ -84,6 +84,7 @@ class TracedControl(Traced, GeneralControl):
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, epsilon, **options)
-        self._keep_trace(trace_decay, trace, trace_cutoff)
+        self._set_lambda(trace_decay, learning_rate)
+        self._keep_trace(trace, trace_cutoff)
         if self.uses_ratios:
             self._check_coverage()

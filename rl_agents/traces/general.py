@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
+
 from rl_agents.core import envs
 from rl_agents.core.by_state import ByState, make_by_state, varies
 from rl_agents.core.control import ActionValueAgent
@@ -133,11 +135,15 @@ class LambdaReturns(GeneralValues):
 
     @trace_decay.setter
     def trace_decay(self, setting: Any) -> None:
-        self._set_lambda(setting)
+        self._lambda = self._by_state("trace_decay", setting)
         self._arguments["trace_decay"] = self._lambda.setting
 
-    def _set_lambda(self, setting: Any) -> None:
+    def _set_lambda(self, setting: Any, learning_rate: Any) -> None:
+        """A longer return is noisier, so lambda lowers the default step size."""
         self._lambda = self._by_state("trace_decay", setting)
+        if learning_rate is None:
+            largest = 1 if callable(self.trace_decay) else np.max(self.trace_decay)
+            self.learning_rate = self.alpha.value * max(1 - float(largest), 0.2)
 
     @compiled
     def _next_lambda(self) -> float:

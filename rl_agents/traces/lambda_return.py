@@ -42,7 +42,7 @@ class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, **options)
-        self._set_lambda(trace_decay)
+        self._set_lambda(trace_decay, learning_rate)
         self._cutoff = check_cutoff(trace_cutoff)
         self._keep_episodes(max_episode_steps)
 
@@ -99,7 +99,7 @@ class OnlineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, **options)
-        self._set_lambda(trace_decay)
+        self._set_lambda(trace_decay, learning_rate)
         self._keep_episodes(max_episode_steps)
         self._changes = np.zeros(len(self.episode.actions))
 

@@ -82,9 +82,8 @@ class Truncated(LambdaReturns):
     saved = ["_waiting"]
     _waiting: Waiting
 
-    def _keep_steps(self, n_steps: int, trace_decay: Any) -> None:
+    def _keep_steps(self, n_steps: int) -> None:
         self._waiting = Waiting(n_steps, *self.encoder.masks.shape)
-        self._set_lambda(trace_decay)
 
     def _next_value(self, next_state: int) -> float:
         raise NotImplementedError
@@ -130,7 +129,8 @@ class TruncatedTDLambda(Truncated, GeneralPrediction):
     ) -> None:
         n_steps = checks.count("n_steps", n_steps, 1, MAX_N_STEPS)
         super().__init__(env, learning_rate, history=n_steps + 1, **options)
-        self._keep_steps(n_steps, trace_decay)
+        self._set_lambda(trace_decay, learning_rate)
+        self._keep_steps(n_steps)
 
     @compiled
     def _next_value(self, next_state: int) -> float:
@@ -156,7 +156,8 @@ class ForwardSarsaLambda(Truncated, GeneralControl):
     ) -> None:
         n_steps = checks.count("n_steps", n_steps, 1, MAX_N_STEPS)
         super().__init__(env, learning_rate, epsilon, history=n_steps + 1, **options)
-        self._keep_steps(n_steps, trace_decay)
+        self._set_lambda(trace_decay, learning_rate)
+        self._keep_steps(n_steps)
 
     @compiled
     def _next_value(self, next_state: int) -> float:

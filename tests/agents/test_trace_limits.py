@@ -158,6 +158,14 @@ def test_accumulating_traces_that_blow_up_are_reported():
         agent.learn(10_000)
 
 
+@pytest.mark.parametrize("agent", [EmphaticTD, ResidualGradient])
+def test_default_rates_are_stable_on_long_undiscounted_episodes(agent):
+    cliff = gym.make("BookCliffWalking-v0", max_episode_steps=2000)
+    runs = agent(cliff).learn_seeds(SEEDS, STEPS, log_episodes=False)
+    assert not runs.diverged.any()
+    assert (runs.weights[:, 36] < -100).all()
+
+
 def test_emphasis_follows_the_envs_interest():
     env = gym.make("InterestChain-v0")
     agent = EmphaticTD(env, FALLING, features=FeatureMatrix(env.unwrapped.features), trace_decay=1)
