@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import gymnasium as gym
-import numpy as np
 
 import rl_agents
 import rl_envs
@@ -86,11 +85,9 @@ TIMED += [
 
 # Traces and gradient methods
 COSINES = Problem(
-    "1000-state walk, 20 dense features",
+    "1000-state walk, 20 cosines",
     lambda: gym.make("RandomWalk1000-v0"),
-    lambda env: rl_agents.FeatureMatrix(
-        np.cos(np.outer(np.linspace(0, np.pi, env.observation_space.n), range(20)))
-    ),
+    lambda env: rl_agents.Fourier(env.observation_space, 19),
 )
 _ANY = SMALL, LARGE, TILES, COSINES
 TIMED += [

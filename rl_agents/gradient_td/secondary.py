@@ -1,9 +1,10 @@
 """The second set of weights that gradient-TD methods learn (Section 11.7)."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from rl_agents.core import envs
 from rl_agents.core.schedules import Rate, Schedule
+from rl_agents.core.step_sizes import make_step_size
 from rl_agents.core.structs import Floats, compiled
 from rl_agents.core.values import StateValues, Weights
 from rl_agents.traces.backward import TracedPrediction
@@ -13,11 +14,10 @@ from rl_agents.traces.general import GeneralValues
 class TwoTimescales(GeneralValues):
     """A subclass has `y`, the book's vector v, which estimates the expected TD error.
 
-    The theory wants `y` to be learned faster than the values. So its rate takes the usual default,
-    and `learning_rate` a share of that.
+    Both rates default to a quarter of the usual. A much slower `y` diverges on Baird's example,
+    and a much faster one holds control back on the cliff.
     """
 
-    default_share: ClassVar[float] = 0.25
     saved = ["y"]
     settings = ["secondary_rate"]
     y: Weights
@@ -26,10 +26,10 @@ class TwoTimescales(GeneralValues):
     def _keep_secondary(
         self, y: Weights, learning_rate: Any, secondary_rate: float | Schedule | None
     ) -> None:
-        usual = min(1.0, 0.1 / self.encoder.squared_norm)
-        self.y, self.secondary_rate = y, usual if secondary_rate is None else secondary_rate
+        default = make_step_size(None, self.encoder, 1).value / 4
+        self.y, self.secondary_rate = y, default if secondary_rate is None else secondary_rate
         if learning_rate is None:
-            self.learning_rate = self.default_share * usual
+            self.learning_rate = default
 
     @property
     def secondary_rate(self) -> float | Schedule:

@@ -10,7 +10,7 @@ from rl_agents.core.control import ActionValueAgent
 from rl_agents.core.observations import Numbers
 from rl_agents.core.prediction import StateValueAgent
 from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import SampleAverage, Unbiased
+from rl_agents.core.step_sizes import SampleAverage, StepSize, Unbiased
 from rl_agents.core.structs import compiled
 from rl_agents.core.value_agent import ValueAgent
 
@@ -143,7 +143,8 @@ class LambdaReturns(GeneralValues):
         self._lambda = self._by_state("trace_decay", setting)
         if learning_rate is None:
             largest = 1 if callable(self.trace_decay) else np.max(self.trace_decay)
-            self.learning_rate = self.alpha.value * max(1 - float(largest), 0.2)
+            rate = self.alpha.value * max(1 - float(largest), 0.2)
+            self.alpha = StepSize("learning_rate", rate)
 
     @compiled
     def _next_lambda(self) -> float:

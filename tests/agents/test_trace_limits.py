@@ -166,6 +166,13 @@ def test_default_rates_are_stable_on_long_undiscounted_episodes(agent):
     assert (runs.weights[:, 36] < -100).all()
 
 
+def test_the_default_rates_suit_both_baird_and_the_cliff():
+    weights = baird(TDC, None).learn_seeds(SEEDS, 50_000).weights
+    assert LinearAnalysis("Baird-v0").projected_bellman_error(weights).max() < 1e-3
+    runs = rl_agents.GQLambda("BookCliffWalking-v0").learn_seeds(SEEDS, 200_000)
+    assert min(returns[-100:].mean() for returns in runs.episode_returns) > -50
+
+
 def test_emphasis_follows_the_envs_interest():
     env = gym.make("InterestChain-v0")
     agent = EmphaticTD(env, FALLING, features=FeatureMatrix(env.unwrapped.features), trace_decay=1)

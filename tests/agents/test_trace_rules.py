@@ -24,6 +24,7 @@ from rl_agents import (
     ExpectedSarsaLambda,
     FeatureMatrix,
     ForwardSarsaLambda,
+    Identity,
     OfflineLambdaReturn,
     OnlineLambdaReturn,
     QLearning,
@@ -280,3 +281,23 @@ def test_a_file_opens_without_its_env(agent, tmp_path):
 def test_options_that_make_no_sense_are_refused_by_name(agent, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         on_script(agent, 6, **options)
+
+
+def test_rescorla_wagner_shows_blocking():
+    env = gym.make("TrialConditioning-v0", protocol=[(3, "A", 1.0), (1, "AX", 1.0)])
+    agent = in_python(TDLambda)(env, 0.5, gamma=0, features=Identity(env.observation_space)).learn(
+        4
+    )
+    assert agent.weights.tolist() == [0.9375, 0.0625]
+
+
+def test_the_td_model_gives_figure_14_4():
+    def learned(representation):
+        env = gym.make("RealTimeConditioning-v0", representation=representation)
+        agent = in_python(TDLambda)(
+            env, 0.05, trace_decay=0.95, features=Identity(env.observation_space)
+        )
+        return agent.learn(total_episodes=200).weights
+
+    assert_allclose(learned("serial_compound")[[0, 12, 24]], [0.48, 0.69, 1], atol=0.006)
+    assert_allclose(learned("presence"), [0.84], atol=0.006)
