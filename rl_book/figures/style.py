@@ -4,6 +4,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+INK = "#2c3442"
+
 STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
