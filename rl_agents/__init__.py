@@ -73,6 +73,7 @@ from rl_agents.planning import (
     QPlanning,
     Rollout,
 )
+from rl_agents.policy_gradient import ActorCritic, AllActionsGradient, Reinforce
 from rl_agents.td import (
     BatchTD,
     DoubleExpectedSarsa,
@@ -107,8 +108,10 @@ __all__ = [
     "TDC",
     "UCB",
     "ActionValueAgent",
+    "ActorCritic",
     "AfterstatePlayer",
     "Agent",
+    "AllActionsGradient",
     "AverageReward",
     "AverageRewardSolution",
     "Bandit",
@@ -157,6 +160,7 @@ __all__ = [
     "QPlanning",
     "QSigma",
     "RadialBasis",
+    "Reinforce",
     "ResidualGradient",
     "Rollout",
     "Runs",

@@ -10,7 +10,7 @@ from operator import index
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Box, Discrete
 
 from rl_agents.core import checks, envs, observations, own_predict, saving, training
 from rl_agents.core.archive import PathLike
@@ -54,6 +54,8 @@ class Agent(Learner):
     not_saved: ClassVar[Sequence[str]] = ()
     # False if `weights` is brought up to date only when it is read.
     weights_are_live: ClassVar[bool] = True
+    # Such a rule keeps a continuous action's numbers itself, and the loop sees one action.
+    takes_box_actions: ClassVar[bool] = False
 
     observation_space: observations.Space
     action_space: Discrete
@@ -85,10 +87,9 @@ class Agent(Learner):
         history: int = 2,
     ) -> None:
         env = envs.as_env(env)
-        if not isinstance(env.action_space, Discrete):
-            raise TypeError(f"{type(self).__name__} needs Discrete actions, not {env.action_space}")
-        self.observation_space, self.action_space = env.observation_space, env.action_space
-        self._first_action, self._n_actions = int(env.action_space.start), int(env.action_space.n)
+        actions: Any = env.action_space
+        self._first_action, self._n_actions = self._count_actions(actions)
+        self.observation_space, self.action_space = env.observation_space, actions
         self.gamma = envs.discount(env, gamma, FOREIGN_GAMMA)
         self.seed = None if seed is None else checks.count("seed", seed)
         self._place = Place(env)
@@ -98,7 +99,7 @@ class Agent(Learner):
             self._arguments["features"] = features  # which, unlike the other forms, can be saved
         super().__init__(env.observation_space, self._n_actions, features, history, own_seed)
         if self._has_own_steps():
-            self.action_space = own_predict.SeededActions(env.action_space, self.rng)
+            self.action_space = own_predict.SeededActions(actions, self.rng)
 
     def learn(
         self,
@@ -194,18 +195,18 @@ class Agent(Learner):
             self.call("_predict", batch, masks, bool(deterministic), actions)
         return (actions if is_batch else actions[0]) + self._first_action, state
 
-    def act(self, observation: Any, action_mask: Any = None) -> int:
+    def act(self, observation: Any, action_mask: Any = None) -> Any:
         """The action to take while learning, for a loop of your own."""
         self._given.read(observation, action_mask)
         action = self.call("_act_on_given")
         if action == NONE:
             raise observations.outside(self.observation_space, observation)
-        return action + self._first_action
+        return self._env_action(action)
 
     def update(
         self,
         observation: Any,
-        action: int,
+        action: Any,
         reward: Any,
         next_observation: Any,
         terminated: bool,
@@ -222,7 +223,7 @@ class Agent(Learner):
         """
         self._given.read(observation, action_mask)
         self._incoming.read(next_observation, None if terminated else next_action_mask)
-        following = NONE if next_action is None else self._action_index(next_action)
+        following = NONE if next_action is None else self._recorded_index(next_action)
         transition = self._action_index(action), checks.reward(reward)
         if terminated or truncated:
             self._log.make_room()
@@ -326,6 +327,29 @@ class Agent(Learner):
                 "coding, divide it by the number of tilings. Off policy with features, there may "
                 "be no rate that is small enough (Section 11.3)"
             )
+
+    def _count_actions(self, space: Any) -> tuple[int, int]:
+        """The first action, and how many there are."""
+        if isinstance(space, Discrete):
+            return int(space.start), int(space.n)
+        is_box, name = isinstance(space, Box), type(self).__name__
+        if not (is_box and self.takes_box_actions):
+            remedy = ": Reinforce and ActorCritic take a Box" if is_box else ""
+            raise TypeError(f"{name} needs Discrete actions, not {space}{remedy}")
+        if self._has_own_steps():
+            raise TypeError(f"{name} has its own act or update, so it needs Discrete actions")
+        return 0, 1
+
+    def _env_action(self, action: int) -> Any:
+        return action + self._first_action
+
+    def _recorded_index(self, action: Any) -> int:
+        if not isinstance(self.action_space, Discrete):
+            raise TypeError(
+                "recorded continuous actions were clipped, and the rule needs them as they were "
+                "drawn: learn on the env, or by act and update"
+            )
+        return self._action_index(action)
 
     def _action_index(self, action: Any) -> int:
         try:

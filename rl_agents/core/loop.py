@@ -29,7 +29,7 @@ class Loop(Struct):
 
     def __init__(self, agent: "Agent", world: World) -> None:
         self.agent, self.world = agent, world
-        world.reset_options = agent.reset_options
+        world.reset_options, world.env_action = agent.reset_options, agent._env_action
         self.last_step = self.last_episode = self.pause_episode = MAX_COUNT
 
     @compiled

@@ -81,7 +81,7 @@ def _read(agent: "Agent", episode: Episode) -> tuple[Any, ...]:
         numbers = agent._given.batch(listed)[0]
     if len(numbers) != n_steps + 1:
         raise observations.outside(agent.observation_space, listed[0])
-    actions = np.array([*map(agent._action_index, episode.actions), NONE])
+    actions = np.array([*map(agent._recorded_index, episode.actions), NONE])
     rewards = np.array([*map(checks.reward, episode.rewards), 0.0])
     masks = _read_masks(episode, agent._n_actions)
     agent._check_recorded(numbers[:-1], actions[:-1])

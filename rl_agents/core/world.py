@@ -1,10 +1,11 @@
 """The loop's view of an environment: its compiled step if nothing is skipped, else `env.step`."""
 
 import ctypes
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Discrete
 from gymnasium.wrappers import TimeLimit
 
 from rl_agents.core import checks, envs, observations
@@ -28,6 +29,7 @@ class World(Struct):
     Attributes:
         error: What the env raised, once a call has returned FAILED.
         reset_options: None, or `{"anywhere": True}` for exploring starts.
+        env_action: Gives the continuous action that the loop's action stands for.
         observation: The last one as the env gave it, on the standard way.
     """
 
@@ -50,6 +52,7 @@ class World(Struct):
         self.error: BaseException | None = None
         self.observation: Any = None
         self.reset_options: dict[str, Any] | None = None
+        self.env_action: Callable[[int], Any] = int
         self.numbers_address = percept.numbers.ctypes.data
         self.mask_address = percept.mask.ctypes.data
         self.reward = np.zeros(1)
@@ -59,6 +62,7 @@ class World(Struct):
         self._limits: list[Any] = [layer for layer in layers if isinstance(layer, TimeLimit)]
         self._may_go_direct = (
             may_go_direct
+            and isinstance(env.action_space, Discrete)
             and hasattr(env.unwrapped, "compiled_step")
             and all(_is_understood(layer) for layer in layers)
             and len(self._limits) <= 1
@@ -118,7 +122,8 @@ class World(Struct):
         """
         env, percept = self.env, self.percept
         rewards: Any = self.reward.data
-        write, first_action = percept.write, int(env.action_space.start)  # type: ignore[attr-defined]
+        write, first_action = percept.write, int(getattr(env.action_space, "start", 0))
+        is_discrete = isinstance(env.action_space, Discrete)
         ending, had_mask = 0, True
         try:
             while True:
@@ -131,7 +136,7 @@ class World(Struct):
                     self.attach()
                 else:
                     observation, reward, terminated, truncated, info = env.step(
-                        action + first_action
+                        action + first_action if is_discrete else self.env_action(action)
                     )
                     try:
                         rewards[0] = reward

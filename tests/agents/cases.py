@@ -177,6 +177,27 @@ CASES += [
 ]
 
 # Features and policy gradients
+_CAR = car_tiles().space
+_RATES = {"learning_rate": Linear(0.01, 0.001, 1500), "initial_preferences": Uniform(-1, 1)}
+_CRITIC = {"value_rate": Linear(0.1, 0.01, episodes=8), "initial_values": Uniform(-1, 1)}
+CASES += [
+    Case(rl_agents.Reinforce, "Gambler-v0", _RATES | _CRITIC | {"baseline": True, "gamma": 0.9}),
+    Case(
+        rl_agents.Reinforce, "BookMountainCar-v0", {"features": rl_agents.Fourier(_CAR)}, _LIMITED
+    ),
+    Case(rl_agents.ActorCritic, "Gambler-v0", _RATES | _CRITIC),
+    Case(
+        rl_agents.ActorCritic,
+        "BookMountainCar-v0",
+        {"features": rl_agents.CoarseCoding(_CAR), "trace_decay": 0.8, "gamma": 0.99},
+        _SHORT,
+    ),
+    Case(
+        rl_agents.AllActionsGradient,
+        "AccessControl-v0",
+        {"policy": "bernoulli", "average_reward_rate": Linear(0.1, 0.01, 1500)},
+    ),
+]
 
 every_case = pytest.mark.parametrize(
     "case", CASES, ids=lambda case: f"{case.agent.__name__}-{case.env_id}"

@@ -1,0 +1,70 @@
+"""What the policies of chapter 13 share."""
+
+from typing import Any
+
+import numpy as np
+
+from rl_agents.core import checks
+from rl_agents.core.encoders import Encoder
+from rl_agents.core.randomness import Rng
+from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.trace import Trace
+from rl_agents.core.values import Uniform, Weights
+
+
+class Parameterized(Weights):
+    """pi(a | s, theta), which depends on theta through a few linear outputs of x(s).
+
+    So the gradient of ln pi for an output's weights is `slopes[output]` times x(s). A subclass
+    writes `look`, which works out the distribution in a state, and `draw` and `differentiate`,
+    which use that.
+    """
+
+    slopes: Floats
+
+    def __init__(self, encoder: Encoder, n_outputs: int, initial: Any, rng: Rng) -> None:
+        """`initial` is as for `Weights`, or a number per output."""
+        name, shape = "initial_preferences", (encoder.n_features, n_outputs)
+        if np.ndim(initial) == 2:
+            initial = checks.array(name, initial, shape)
+        elif not isinstance(initial, Uniform):
+            row = checks.array(name, initial, shape[1:] if np.ndim(initial) else ())
+            shares = encoder.squared_norm if encoder.is_binary else 1
+            initial = np.broadcast_to(row / shares, shape) if row.any() else 0
+        super().__init__(encoder, n_outputs, initial, rng)
+        self.slopes = np.zeros(n_outputs)
+
+    def look(self, state: int) -> None:
+        raise NotImplementedError
+
+    def draw(self, rng: Rng) -> int:
+        raise NotImplementedError
+
+    def differentiate(self, action: int) -> None:
+        raise NotImplementedError
+
+    @compiled
+    def ascend(self, state: int, step: float) -> None:
+        """theta += step * gradient of ln pi"""
+        for output in range(len(self.slopes)):
+            change = step * self.slopes[output]
+            self.encoder.add(self.weights, state, output, change)
+            self.note_change(change)
+
+    @compiled
+    def add_to(self, z: Trace, state: int, amount: float) -> None:
+        """z += amount * gradient of ln pi"""
+        for output in range(len(self.slopes)):
+            z.add(state, output, amount * self.slopes[output])
+
+    @compiled
+    def keep_action(self, rows: Floats, t: int) -> None:
+        """Write down as much of the action just taken as its index does not tell."""
+
+    @compiled
+    def recall_action(self, rows: Floats, t: int) -> None:
+        """Let `differentiate` be about an action that was written down."""
+
+    @compiled
+    def forget_action(self) -> None:
+        """The action has been learned from."""
