@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-GROUPS = ("learning", "agents", "planning", "stepping", "vectors", "solvers")
+GROUPS = ("learning", "agents", "planning", "stepping", "vectors", "solvers", "features")
 
 
 def main(groups: list[str]) -> None:

@@ -110,10 +110,58 @@ TIMED += [
 ]
 
 # Features and policy gradients
+TIMED += [
+    Timed(name, options, (SMALL, LARGE, TILES))
+    for name, options in (
+        ("Reinforce", {}),
+        ("Reinforce", {"baseline": True}),
+        ("ActorCritic", {}),
+        ("ActorCritic", {"trace_decay": 0.9}),
+        ("AllActionsGradient", {}),
+    )
+]
+
+
+def _car_with(kind: str, **options: Any) -> Problem:
+    def features(env: Any) -> Any:
+        return getattr(rl_agents, kind)(env.observation_space, **options)
+
+    shown = ", ".join(f"{name}={value}" for name, value in options.items())
+    return Problem(f"mountain car, `{kind}({shown})`", TILES.make, features)
+
+
+FEATURES = (
+    _car_with("StateAggregation"),
+    _car_with("Polynomial"),
+    _car_with("Fourier", order=5),
+    _car_with("CoarseCoding"),
+    _car_with("TileCoding", hash_size=4096),
+    _car_with("RadialBasis"),
+)
+# As many features are active in each pair, and the second has 100 times the weights.
+_HASHED = _car_with("TileCoding", hash_size=4096), _car_with("TileCoding", hash_size=409_600)
+_COARSE = _car_with("CoarseCoding", n_fields=10), _car_with("CoarseCoding", n_fields=136)
+_SPARSE = (
+    *(("Sarsa", {}, pair) for pair in (_HASHED, _COARSE)),
+    ("SarsaLambda", {}, _HASHED),
+    ("Reinforce", {}, _HASHED),
+    ("ActorCritic", {"trace_decay": 0.9}, _HASHED),
+)
 
 
 def rows() -> Iterator[Row]:
-    for timed in TIMED:
+    yield from timed_rows(TIMED)
+    for problem in FEATURES:
+        rate, tiles = _q_learning_rate(problem), _q_learning_rate(TILES)
+        yield rate_row(f"`QLearning()`, {problem.name}", rate, "8 tilings", tiles)
+    for agent, options, (few, many) in _SPARSE:
+        rates = [step_rate(agent, options, problem) for problem in (many, few)]
+        work = f"`{agent}`, {many.name}"
+        yield rate_row(work, rates[0], "a hundredth of the weights", rates[1], 0.8)
+
+
+def timed_rows(entries: list[Timed]) -> Iterator[Row]:
+    for timed in entries:
         options = ", ".join(f"{name}={value}" for name, value in timed.options.items())
         for problem in timed.problems:
             rate = step_rate(timed.agent, timed.options, problem) * timed.updates_per_step

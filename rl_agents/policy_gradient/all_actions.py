@@ -13,12 +13,16 @@ class AllActionsGradient(CriticAgent):
     """Moves the policy by the learned values of all the actions, not only the one taken.
 
     The book leaves open how those are learned. We use Expected Sarsa. The arguments are
-    `ActorCritic`'s, less the traces.
+    `ActorCritic`'s, less the traces. The default `learning_rate` is 0.001, since a faster policy
+    gives up on actions before their values are known.
     """
 
     takes_box_actions: ClassVar[bool] = False
     critic: ActionValues
     _values: Floats
+
+    def _usual_rates(self) -> tuple[float, float]:
+        return 0.001, 0.1
 
     def _make_critic(self, initial_values: Any) -> ActionValues:
         self._values = np.zeros(self._n_actions)

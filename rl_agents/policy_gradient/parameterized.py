@@ -31,8 +31,8 @@ class Parameterized(Weights):
             row = checks.array(name, initial, shape[1:] if np.ndim(initial) else ())
             shares = encoder.squared_norm if encoder.is_binary else 1
             initial = np.broadcast_to(row / shares, shape) if row.any() else 0
-        super().__init__(encoder, n_outputs, initial, rng)
         self.slopes = np.zeros(n_outputs)
+        super().__init__(encoder, n_outputs, initial, rng)
 
     def look(self, state: int) -> None:
         raise NotImplementedError

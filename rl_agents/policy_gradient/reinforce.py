@@ -14,13 +14,15 @@ from rl_agents.policy_gradient.agent import PolicyGradientAgent
 from rl_agents.policy_gradient.gaussian import Gaussian
 
 _MAX_KEPT_BYTES = 4_000_000_000
+_MOST_MOVEMENT = 4.0  # of the policy's outputs in all, in an episode at the default step size
 
 
 class Reinforce(WholeEpisodes, PolicyGradientAgent):
     """After each episode, makes every action likelier in proportion to the return that followed.
 
     Args:
-        learning_rate: By default 2^-13, or 2^-11 with a baseline, shared among the features.
+        learning_rate: By default 2^-13, or 2^-11 with a baseline, shared among the features, and
+            less after an episode whose returns are so large that the policy would collapse.
         baseline: Whether a return counts by how far it exceeds the state's learned value.
         value_rate: The baseline's step size. By default 2^-8, shared among the features.
         max_episode_steps: A longer episode is learned from in parts, as if truncated.
@@ -31,6 +33,7 @@ class Reinforce(WholeEpisodes, PolicyGradientAgent):
     saved = ["_numbers", "_masks"]
     critic: StateValues
     baseline: bool
+    _default_rate: float  # 0 if the user chose one
     _numbers: Floats  # of each step's action, if it is continuous
     _masks: Flags  # each step's, if there is no table to remember them
 
@@ -48,6 +51,7 @@ class Reinforce(WholeEpisodes, PolicyGradientAgent):
             if not baseline and options.get(name) is not None:
                 raise ValueError(f"{name}= is for the baseline: pass baseline=True")
         super().__init__(env, learning_rate, **options)
+        self._default_rate = self.alpha.value if learning_rate is None else 0.0
         n_numbers = len(self.policy.action) if isinstance(self.policy, Gaussian) else 0
         n_flags = 0 if isinstance(self.encoder, Rows) else self._n_actions
         most = _MAX_KEPT_BYTES // (8 * n_numbers + n_flags + 1)
@@ -73,6 +77,7 @@ class Reinforce(WholeEpisodes, PolicyGradientAgent):
         returns = episode.notes
         for t in range(episode.length - 1, -1, -1):
             g = returns[t] = episode.rewards[t] + self.gamma * g
+        alpha = self._step_size(returns)
         for t in range(episode.length):
             state, delta = self._recall(t), returns[t]
             if self.baseline:
@@ -80,8 +85,19 @@ class Reinforce(WholeEpisodes, PolicyGradientAgent):
                 v.add(state, self.alpha_w.at(state, 0) * delta)
             self._look(state)
             self.policy.differentiate(episode.actions[t])
-            self.policy.ascend(state, self.alpha.value * self._discount * delta)
+            self.policy.ascend(state, alpha * self._discount * delta)
             self._discount_further()
+
+    @compiled
+    def _step_size(self, returns: Floats) -> float:
+        """One long first episode can leave a policy that never ends another."""
+        alpha, total = self.alpha.value, 0.0
+        if alpha != self._default_rate:
+            return alpha
+        fading = self.gamma if self.discount_updates else 1.0
+        for t in range(self.episode.length - 1, -1, -1):
+            total = abs(returns[t]) + fading * total
+        return alpha / max(1.0, alpha * total * self.encoder.squared_norm / _MOST_MOVEMENT)
 
     @compiled
     def _note(self, state: int, action: int) -> float:

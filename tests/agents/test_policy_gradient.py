@@ -159,7 +159,7 @@ def test_reinforce_nears_the_best_chance_of_right_on_the_short_corridor(options)
 )
 def test_the_critics_near_the_optimum_by_default(kind, options, seed):
     env = gym.make("SmallGrid-v0")
-    agent = kind(env, seed=seed, **options).learn(500_000)
+    agent = kind(env, seed=seed, **options).learn(3_000_000)
     np.testing.assert_allclose(policy_value(env, agent), solve(env).values, atol=0.05)
 
 
@@ -172,6 +172,12 @@ def test_the_continuing_forms_near_the_best_average_reward(kind, seed):
     gain = policy_average_reward(env, agent).gain
     assert gain == pytest.approx(solve_average_reward(env).gain, rel=0.03)
     assert agent.average_reward == pytest.approx(gain, rel=0.05)
+
+
+@pytest.mark.parametrize("baseline", [False, True])
+def test_a_long_first_episode_does_not_trap_reinforce_by_default(baseline):
+    runs = Reinforce("BookCliffWalking-v0", baseline=baseline).learn_seeds(range(5), 1_000_000)
+    assert runs.num_episodes.min() > 50
 
 
 def test_divergence_is_reported():
