@@ -32,7 +32,7 @@ class PrioritizedSweeping(ModelLearner):
     saved = ["queue", "_targets"]
     queue: PriorityQueue
     _threshold: float
-    _targets: Floats  # each pair's expected target, which spares summing over its outcomes
+    _targets: Floats  # kept up for pairs with several outcomes, to spare summing over them
 
     def __init__(
         self,
@@ -60,14 +60,13 @@ class PrioritizedSweeping(ModelLearner):
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
         if self._record(state, action, reward, next_state, terminated):
-            self._consider(state, action, self._expected_target(state, action))
+            self._consider(state, action, self._fresh_target(state, action))
         for _ in range(self._planning_steps):
             if not self.queue.size:
                 break
             state, action = divmod(self.queue.pop(), self._n_actions)
             before = self.q.max(state)
-            self._targets[state, action] = self._expected_target(state, action)
-            self._move_towards(self._targets[state, action], state, action)
+            self._move_towards(self._fresh_target(state, action), state, action)
             self._consider_predecessors(state, before)
 
     @compiled
@@ -80,17 +79,18 @@ class PrioritizedSweeping(ModelLearner):
             if count == total:
                 self._consider(origin, action, model.rewards[outcome] + self.gamma * value)
             elif count:
-                change = self.gamma * count / total * (value - before)
-                self._consider(origin, action, self._targets[origin, action] + change)
+                self._targets[origin, action] += self.gamma * count / total * (value - before)
+                self._consider(origin, action, self._targets[origin, action])
             outcome = model.also_into[outcome]
 
     @compiled
     def _consider(self, state: int, action: int, target: float) -> None:
-        self._targets[state, action] = target
         priority = abs(target - self.q[state, action])
         if priority > self._threshold:
             self.queue.insert(state * self._n_actions + action, priority)
 
     @compiled
-    def _expected_target(self, state: int, action: int) -> float:
-        return self.model.expected_target(state, action, self.q, self.gamma)
+    def _fresh_target(self, state: int, action: int) -> float:
+        target = self.model.expected_target(state, action, self.q, self.gamma)
+        self._targets[state, action] = target
+        return target

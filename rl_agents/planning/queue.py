@@ -7,7 +7,10 @@ from rl_agents.core.structs import Floats, Integers, Struct, compiled
 
 
 class PriorityQueue(Struct):
-    """A binary heap that knows each item's place, so that none is in it twice."""
+    """A heap that knows each item's place, so that none is in it twice.
+
+    A place has four children, which halves the levels. Priorities are above 0, and 0 past the end.
+    """
 
     saved = ["size", "items", "priorities", "places"]
     size: int
@@ -16,11 +19,11 @@ class PriorityQueue(Struct):
     places: Integers
 
     def __init__(self, n_items: int) -> None:
-        self.items, self.priorities = np.zeros(n_items, np.int64), np.zeros(n_items)
+        self.items, self.priorities = np.zeros(n_items, np.int64), np.zeros(n_items + 4)
         self.places = np.full(n_items, NONE, np.int64)
 
     def rows_in_use(self, name: str) -> int | None:
-        return None if name == "places" else self.size
+        return self.size if name == "items" else None
 
     def index_limits(self) -> dict[str, int]:
         return {"size": len(self.items) + 1, "items": len(self.items), "places": self.size}
@@ -34,8 +37,8 @@ class PriorityQueue(Struct):
             self.size += 1
         elif priority <= self.priorities[place]:
             return
-        while place and self.priorities[(place - 1) >> 1] < priority:
-            parent = (place - 1) >> 1
+        while place and self.priorities[(place - 1) >> 2] < priority:
+            parent = (place - 1) >> 2
             self._put(self.items[parent], self.priorities[parent], place)
             place = parent
         self._put(item, priority, place)
@@ -43,19 +46,20 @@ class PriorityQueue(Struct):
     @compiled
     def pop(self) -> int:
         """Take out the item of the highest priority. There must be one."""
-        first = self.items[0]
+        first, priorities = self.items[0], self.priorities
         self.size -= 1
-        item, priority = self.items[self.size], self.priorities[self.size]
+        item, priority = self.items[self.size], priorities[self.size]
         place, child = 0, 1
         while child < self.size:
-            # Just past the end lies the item itself, which stops the descent if it is picked.
-            child += self.priorities[child + 1] > self.priorities[child]
-            if self.priorities[child] <= priority:
+            left = child + (priorities[child + 1] > priorities[child])
+            right = child + 2 + (priorities[child + 3] > priorities[child + 2])
+            child = left + (right - left) * (priorities[right] > priorities[left])
+            if priorities[child] <= priority:
                 break
-            self._put(self.items[child], self.priorities[child], place)
-            place, child = child, 2 * child + 1
+            self._put(self.items[child], priorities[child], place)
+            place, child = child, 4 * child + 1
         self._put(item, priority, place)
-        self.places[first] = NONE
+        self.places[first], priorities[self.size] = NONE, 0.0
         return first
 
     @compiled

@@ -136,10 +136,10 @@ def test_a_full_model_says_so(cls, monkeypatch):
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
-@given(st.lists(st.none() | st.tuples(st.integers(0, 11), st.integers(1, 9)), max_size=80))
+@given(st.lists(st.none() | st.tuples(st.integers(0, 39), st.integers(1, 9)), min_size=60))
 def test_the_queue_gives_the_highest_priority_first(operations):
-    queue, waiting = PriorityQueue(12), {}
-    for operation in operations + [None] * 12:
+    queue, waiting = PriorityQueue(40), {}
+    for operation in operations + [None] * 40:
         if operation:
             queue.insert(*operation)
             waiting[operation[0]] = max(operation[1], waiting.get(operation[0], 0))
