@@ -1,4 +1,4 @@
-"""Reads a game's rules by trying every move on copies of its env."""
+"""Reads a game's rules by trying every move on a copy of its env."""
 
 import copy
 from collections.abc import Mapping
@@ -64,15 +64,14 @@ class _Reader:
         self.space, self.actions = spaces[:2]
         if spaces[:2] != spaces[2:] or not isinstance(self.actions, Discrete):
             raise TypeError(f"the players of {self.name} need equal spaces, with Discrete actions")
-        self.shared = {id(space): space for space in spaces}  # copying them would take longest
-        self.env = self._copy(env)
+        self.env = copy.deepcopy(env)
         self.env.unwrapped.render_mode = None
         self.env.reset(seed=0)
         self.players = sorted(players, key=lambda player: player != self.env.agent_selection)
         self.found: dict[bytes, _Position] = {}
 
     def game(self) -> Game:
-        start = self._explore(self._copy(self.env), 1, 0)
+        start = self._explore((), 1)
         self._try_out(start)
         is_numbered = isinstance(self.space, Discrete) and self.space.n <= MAX_POSITIONS
         n, n_actions = int(self.space.n) if is_numbered else len(self.found), int(self.actions.n)
@@ -95,11 +94,9 @@ class _Reader:
         tables = seen, movers, over, payoffs, worth, legal | over[:, None], successors, afterstates
         return Game(self.space, self.actions, start.index, *tables)
 
-    def _copy(self, env: Any) -> Any:
-        return copy.deepcopy(env, self.shared.copy())
-
-    def _look(self, env: Any) -> tuple[_Position, Any]:
+    def _look(self) -> tuple[_Position, Any]:
         """The env's position as it has been found before, or as new, and the observation."""
+        env = self.env
         observation = env.observe(env.agent_selection)
         over, payoffs = is_over(env), tuple(float(env.rewards[player]) for player in self.players)
         if not np.isfinite(payoffs).all() or (any(payoffs) and not over):
@@ -111,13 +108,14 @@ class _Reader:
             raise self._unreadable()
         return known, observation
 
-    def _explore(self, env: Any, n_lines: int, n_moves: int) -> _Position:
-        position, observation = self._look(env)
+    def _explore(self, line: tuple[int, ...], n_lines: int) -> _Position:
+        """The position that the env is in, after the moves of `line`, with all that follows."""
+        env, (position, observation) = self.env, self._look()
         if position.over:
             position.worth = position.payoffs[0] - position.payoffs[1]
         if position.worth is not None:
             return position
-        if n_lines > MAX_LINES or n_moves >= MAX_MOVES or len(self.found) > MAX_POSITIONS:
+        if n_lines > MAX_LINES or len(line) >= MAX_MOVES or len(self.found) > MAX_POSITIONS:
             raise ValueError(
                 f"{self.name} is too large to tabulate: the limits are {MAX_POSITIONS:,} "
                 f"positions, {MAX_LINES:,} lines of play and {MAX_MOVES} moves in a game"
@@ -129,24 +127,28 @@ class _Reader:
         if hasattr(env.unwrapped, "afterstates"):
             position.afterstates = env.unwrapped.afterstates()
         for action in legal:
-            after = env if action == legal[-1] else self._copy(env)
-            after.step(action + int(self.actions.start))
-            position.moves[action] = self._explore(after, n_lines * len(legal), n_moves + 1)
+            if position.moves:  # many envs lose their state in a copy, so we play it again
+                env.reset(seed=0)
+                for earlier in line:
+                    env.step(earlier)
+            move = action + int(self.actions.start)
+            env.step(move)
+            position.moves[action] = self._explore((*line, move), n_lines * len(legal))
         worths: list[Any] = [after.worth for after in position.moves.values()]
         position.worth = min(worths) if position.mover else max(worths)
         return position
 
     def _try_out(self, start: _Position) -> None:
-        """Copies repeat each other's luck, so chance shows only under other seeds."""
+        """Chance shows only under other seeds."""
         rng = np.random.default_rng(0)
         for seed in range(1, 1 + _TRIAL_GAMES):
             self.env.reset(seed=seed)
             expected = start
-            while self._look(self.env)[0] is expected and not expected.over:
+            while self._look()[0] is expected and not expected.over:
                 action = int(rng.choice(list(expected.moves)))
                 self.env.step(action + int(self.actions.start))
                 expected = expected.moves[action]
-            if self._look(self.env)[0] is not expected:
+            if self._look()[0] is not expected:
                 raise self._unreadable()
 
     def _unreadable(self) -> ValueError:

@@ -175,6 +175,7 @@ def test_another_game_is_played_through_its_wrappers():
     [
         (Heap(luck=True), {}, "chance"),
         (Heap(1000), {}, "too large"),
+        ("classic/connect_four-v3", {}, "too large"),
         (Heap(), {"opponent": "good"}, "opponent"),
         (Heap(), {"plays": "first"}, "both sides"),
         (gym.make("WindyGrid-v0"), {}, "AEC"),
