@@ -38,6 +38,7 @@ class Case(NamedTuple):
     env_id: str
     options: Any = None
     keywords: Any = None
+    refuses_recordings: str = ""  # the reason that it gives, if they cannot teach it
 
     def env(self, **keywords):
         return gym.make(self.env_id, **(self.keywords or {}) | keywords)
@@ -134,11 +135,11 @@ CASES += [
     Case(Rollout, _SLIPPERY, _MODEL | {"n_simulations": 1, "max_depth": 3}, _SHORT),
     Case(MCTS, "CarRental-v0", _RENTAL | {"n_simulations": 12, "max_depth": 2}, {"max_cars": 4}),
 ]
-_MOVES = [*range(8), Option(2, 0.8), Option(None, 0.5)]
+_MOVES = [*range(8), Option(2, 0.8), Option(5, 0.5)]
 _TRANSFERS = {"options": [5, 6, Option(7, 0.9), Option(None, 0.5)], "intra_option": False}
 CASES += [
     Case(OptionLearning, _SLIPPERY, _CHANGING | {"options": _MOVES}, _SHORT),
-    Case(OptionLearning, "CarRental-v0", _TRANSFERS),
+    Case(OptionLearning, "CarRental-v0", _TRANSFERS, refuses_recordings="which options ran"),
 ]
 
 # Traces and gradient methods

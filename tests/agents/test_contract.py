@@ -62,6 +62,11 @@ def test_recorded_episodes_equal_a_loop_of_updates(case):
     episodes = record_episodes(
         player, case.env(), 2, deterministic=False, max_episode_steps=9, seed=0
     )
+    if case.refuses_recordings:
+        with pytest.raises(ValueError, match=case.refuses_recordings):
+            at_once.learn_from(episodes)
+        assert snapshot(at_once) == snapshot(stepwise)
+        return
     for episode in episodes:
         seen, actions = episode.observations, [*episode.actions, None]
         masks = episode.action_masks or [None] * len(seen)
