@@ -19,6 +19,7 @@ VALUES = [[2.0, 0, 0], [10, 4, 1], [3, 5, 7]]
 
 
 @pytest.mark.parametrize(("agent", "next_value"), [(Sarsa, 4), (QLearning, 10)])
+@pytest.mark.usefixtures("in_python")
 def test_differential_updates_by_hand(agent, next_value):
     agent = agent(Script(), 0.5, average_reward_rate=0.1, initial_values=VALUES)
     agent.update(0, 0, 3, 1, False, next_action=1)
@@ -32,6 +33,7 @@ def test_differential_updates_by_hand(agent, next_value):
     assert agent.q_values[2, 0] == pytest.approx(3 + second / 2)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_a_differential_two_step_update_by_hand_with_the_unbiased_beta():
     agent = Sarsa(Script(), 0.5, n_steps=2, average_reward_rate=Unbiased(0.1))
     agent.update(0, 0, 1, 1, False, next_action=0)
@@ -50,6 +52,7 @@ def test_differential_td_finds_the_values_of_the_ring(n):
     assert_allclose(agent.values - agent.values.mean(), [-1 / 3, 0, 1 / 3], atol=1e-9)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_differential_td_finds_the_target_policys_rate_off_policy():
     env = Script(observation_space=Discrete(1), action_space=Discrete(2))
     policies = {"target_policy": [[0.1, 0.9]], "behaviour_policy": [[0.5, 0.5]]}
@@ -70,6 +73,7 @@ def test_differential_control_nears_the_best_rate_of_access_control(seed):
     assert Sarsa(env, **rates).learn(steps).average_reward == pytest.approx(2.647, abs=0.04)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_a_differential_rule_warns_if_someone_elses_env_terminates():
     with pytest.warns(UserWarning, match="continuing"):
         QLearning(Script((1, 0, True, False)), average_reward_rate=0.1).learn(2)

@@ -41,6 +41,7 @@ EXPECTED = 2 + 0.5 * 4.5
         (QLearning, {}, 1 + 0.5 * 10 - 2),
     ],
 )
+@pytest.mark.usefixtures("in_python")
 def test_a_two_step_update_by_hand(agent, options, error):
     agent = agent(Script(), 0.1, n_steps=2, gamma=0.5, initial_values=VALUES, **options)
     agent.update(0, 0, 1, 1, False, next_action=1)
@@ -49,6 +50,7 @@ def test_a_two_step_update_by_hand(agent, options, error):
     assert_allclose(agent.q_values, [[2 + 0.1 * error, 0, 0], *VALUES[1:]])
 
 
+@pytest.mark.usefixtures("in_python")
 def test_q_learning_looks_further_along_greedy_actions():
     agent = QLearning(Script(), 1.0, n_steps=2, gamma=0.5, initial_values=VALUES)
     agent.update(0, 0, 1, 1, False)
@@ -66,6 +68,7 @@ def test_q_learning_looks_further_along_greedy_actions():
         ({"interest": [3, 0, 0]}, 3 * 2),
     ],
 )
+@pytest.mark.usefixtures("in_python")
 def test_a_two_step_prediction_by_hand(options, error):
     agent = TDPrediction(Script(), 0.1, n_steps=2, gamma=0.5, initial_values=[2, 10, 8], **options)
     agent.update(0, 0, 1, 1, False)
@@ -74,6 +77,7 @@ def test_a_two_step_prediction_by_hand(options, error):
 
 
 @pytest.mark.parametrize(("terminated", "last"), [(True, 0), (False, 8)])
+@pytest.mark.usefixtures("in_python")
 def test_the_end_of_an_episode_flushes_and_only_truncation_bootstraps(terminated, last):
     agent = TDPrediction(Script(), 1.0, n_steps=5, gamma=0.5, initial_values=[0, 0, 8])
     agent.update(0, 0, 1, 1, False)
@@ -84,6 +88,7 @@ def test_the_end_of_an_episode_flushes_and_only_truncation_bootstraps(terminated
     assert agent.values.tolist() == [*first_episode, 100]
 
 
+@pytest.mark.usefixtures("in_python")
 def test_b_is_what_it_was_when_the_action_was_chosen():
     agent = Sarsa(Script(), 1.0, 0.3, target_policy=PI, gamma=1, initial_values=VALUES, n_steps=2)
     agent.update(0, 0, 0, 1, False, next_action=1)
@@ -103,10 +108,15 @@ def test_a_refused_step_joins_nothing_across_the_gap():
     assert agent.values.tolist() == [0, 0, 5]
 
 
+@pytest.mark.usefixtures("in_python")
 def test_interest_and_sigma_may_be_functions_over_a_box():
     def weights(agent, **options):
-        agent = agent("BookMountainCar-v0", features=car_tiles(), n_steps=3, seed=0, **options)
-        return agent.learn(200).weights.tolist()
+        env = gym.Wrapper(gym.make("BookMountainCar-v0"))
+        return (
+            agent(env, features=car_tiles(), n_steps=3, seed=0, **options)
+            .learn(200)
+            .weights.tolist()
+        )
 
     assert weights(QSigma, sigma=lambda x: 0.3) == weights(QSigma, sigma=0.3)
     assert weights(TDPrediction, interest=lambda x: 0.1) == weights(TDPrediction, interest=0.1)
@@ -165,6 +175,7 @@ def by_the_equations(rule, episodes, n, weights, alpha=0.05, gamma=0.9, sigma=0.
         ("sigma", QSigma, OFF | {"sigma": 0.3}),
     ],
 )
+@pytest.mark.usefixtures("in_python")
 def test_random_episodes_against_the_equations(rule, agent, options, n):
     rng = np.random.default_rng(n)
     episodes = list(random_episodes(rng))
@@ -203,6 +214,7 @@ SAME = {"target_policy": PI, "behaviour_policy": PI}
         ),
     ],
 )
+@pytest.mark.usefixtures("in_python")
 def test_identities(one, other):
     episodes = list(random_episodes(np.random.default_rng(0)))
     weights = [feed(agent(Script(), 0.2, **options), episodes) for agent, options in (one, other)]
@@ -210,6 +222,7 @@ def test_identities(one, other):
     assert weights[0].all()
 
 
+@pytest.mark.usefixtures("in_python")
 def test_more_steps_than_the_episode_has_is_constant_alpha_monte_carlo():
     episodes, values = list(random_episodes(np.random.default_rng(0))), np.zeros(3)
     for episode in episodes:
@@ -254,6 +267,7 @@ def test_a_greedy_target_approaches_the_optimal_action_values(agent):
         assert_allclose(values[legal], solve(env).q_values[legal], rtol=0.03)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_sigma_follows_its_schedule():
     episodes = list(random_episodes(np.random.default_rng(0)))
     falling, none = (QSigma(Script(), sigma=sigma, **OFF) for sigma in (Linear(1, 0, 1), 0))

@@ -82,6 +82,7 @@ def test_q_learning_diverges_on_bairds_example():
     assert (norms > 10 * np.linalg.norm(weights)).all()
 
 
+@pytest.mark.usefixtures("in_python")
 def test_batch_td_predicts_as_in_example_6_4():
     agent = BatchTD(Script(), gamma=1, initial_values=0.5)
     agent.update(0, 0, 0, 1, False)
@@ -91,6 +92,7 @@ def test_batch_td_predicts_as_in_example_6_4():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usefixtures("in_python")
 def test_batch_td_is_where_the_summed_updates_settle(seed):
     rng, size = np.random.default_rng(seed), 30
     steps = rng.integers(2, size=size), rng.integers(3, size=size), rng.normal(size=size)
@@ -107,6 +109,7 @@ def test_batch_td_is_where_the_summed_updates_settle(seed):
     assert_allclose(agent.values, values)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_batch_td_leaves_a_loop_with_no_way_out_alone_until_it_finds_one():
     agent = BatchTD(Script(), gamma=1, initial_values=7)
     agent.learn_from(Episode([0, 1, 0], [0, 0], [-1, -1], terminated=False))
@@ -140,6 +143,7 @@ Q1, Q2 = [[2.0, 0, 0], [10, 4, 1], [0, 0, 0]], [[6.0, 0, 0], [3, 8, 5], [0, 0, 0
         (DoubleExpectedSarsa, None, 0.8 * 3 + 0.1 * (8 + 5), 0.8 * 4 + 0.1 * (10 + 1)),
     ],
 )
+@pytest.mark.usefixtures("in_python")
 def test_a_double_update_by_hand_falls_to_either_by_a_fair_coin(agent, mask, for_q1, for_q2):
     initial, firsts = np.stack([Q1, Q2], axis=1), 0
     for seed in range(200):
@@ -154,6 +158,7 @@ def test_a_double_update_by_hand_falls_to_either_by_a_fair_coin(agent, mask, for
     assert_allclose([learner.q_values, learner.action_values([0, 1, 2])], [expected.mean(1)] * 2)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_a_double_table_is_set_whole_and_acts_on_the_sum():
     agent = DoubleQLearning(Script(), epsilon=0, initial_values=Q1)
     assert agent.weights[:, 1].tolist() == Q1
@@ -195,6 +200,7 @@ def test_the_double_rules_approach_the_exact_action_values(agent):
         assert_allclose(both.mean(axis=1)[legal], exact[legal], rtol=0.02)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_an_afterstate_update_by_hand_reaches_every_pair_that_shares_it():
     afterstates, known = [[1, 2, 0], [0, 1, 2], [1, 1, 1]], [[-1, 0, 0], [0, 0, -3], [0, -1, -2]]
     options = {"afterstates": afterstates, "known_rewards": known, "initial_values": [1, 2, 8]}
