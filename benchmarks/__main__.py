@@ -3,7 +3,16 @@
 import importlib
 import sys
 
-GROUPS = ("learning", "agents", "planning", "stepping", "vectors", "solvers", "features")
+GROUPS = (
+    "learning",
+    "agents",
+    "planning",
+    "stepping",
+    "vectors",
+    "solvers",
+    "experiments",
+    "features",
+)
 
 
 def main(groups: list[str]) -> None:

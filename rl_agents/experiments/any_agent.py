@@ -29,6 +29,9 @@ class Watched(gym.Wrapper[Any, Any, Any, Any]):
     def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
         if not self._is_seeded:
             seed, self._is_seeded = self._first_seed if seed is None else seed, True
+        if self._recorder.steps > self._recorder.episode_start:  # the agent cuts the episode off
+            self._recorder.end_episode()
+            self._is_due = self._recorder.is_due()
         return self.env.reset(seed=seed, **{} if options is None else {"options": options})
 
     def step(self, action: Any) -> Any:
@@ -60,6 +63,10 @@ class Watched(gym.Wrapper[Any, Any, Any, Any]):
             self._catch_up()
         except DivergenceError:
             return True
+        if not (self._recorder.steps or self.is_stopped):
+            raise ValueError(
+                f"{type(agent).__name__}.learn never stepped the env that it was given"
+            )
         return False
 
     def _catch_up(self) -> None:

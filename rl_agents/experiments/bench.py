@@ -143,7 +143,7 @@ class Bench:
             and views is not None
             and case.agent.factory is type(agent)
             and is_library(type(agent))
-            and getattr(agent, "weights_are_live", True)
+            and agent.weights_are_live
             and not (case.env.uses_seed() or case.agent.uses_seed())
         )
         return Way(shapes, is_in_loop, is_together, tuple(in_python))

@@ -86,8 +86,6 @@ def describe(value: Any, within: tuple[int, ...] = ()) -> Any:
 
 def _spec(spec: EnvSpec, inner: Any) -> Any:
     entry = spec.entry_point
-    if isinstance(entry, str) and entry.startswith(_OURS):  # a published id keeps its dynamics
-        return inner([spec.id, spec.max_episode_steps])
     creator = load_env_creator(entry) if isinstance(entry, str) else entry
     return inner([spec.id, spec.max_episode_steps, creator, spec.kwargs, spec.additional_wrappers])
 

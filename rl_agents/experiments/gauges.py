@@ -14,7 +14,7 @@ from rl_agents.core.prediction import StateValueAgent
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.values import StateValues, Weights
-from rl_agents.exact import policy_value, solve, visit_distribution
+from rl_agents.exact import policy_q_values, policy_value, solve, visit_distribution
 from rl_agents.exact.problem import read_problem
 from rl_agents.experiments.measures import RmsError
 
@@ -49,7 +49,8 @@ def truth_key(measure: RmsError, agent: Any) -> tuple[Any, ...]:
         raise ValueError(f"RmsError needs Discrete observations, not {agent.observation_space}")
     fixed = map(_probabilities, (agent.target_policy, agent.policy))
     policies = [None if chances is None else chances.tobytes() for chances in fixed]
-    return measure, isinstance(agent, ActionValueAgent), agent.gamma, type(agent.policy), *policies
+    kinds = isinstance(agent, ActionValueAgent), type(agent.target_policy), type(agent.policy)
+    return measure, agent.gamma, agent.target_policy is agent.policy, *kinds, *policies
 
 
 def find_truth(measure: RmsError, agent: Any, env: envs.Env) -> Truth:
@@ -69,8 +70,15 @@ def find_truth(measure: RmsError, agent: Any, env: envs.Env) -> Truth:
         if is_control and given.shape == shape:
             given = np.where(legal, given, 0)  # solvers give illegal actions minus infinity
         values = checks.array("true_values", given, shape)
-    elif is_control:
+    elif is_control and not isinstance(agent.target_policy, GivenPolicy):
         values = solve(env, agent.gamma).q_values
+    elif is_control and agent.target_policy is agent.policy:
+        raise ValueError(
+            "under a fixed behaviour policy some rules learn its action values, and others the "
+            "optimal ones: pass true_values="
+        )
+    elif is_control:
+        values = policy_q_values(env, _probabilities(agent.target_policy), agent.gamma)
     else:
         values = policy_value(env, _probabilities(agent.target_policy), agent.gamma)
 
@@ -105,7 +113,7 @@ def has_live_weights(agent: Any) -> bool:
     """Whether `weights` is the very memory that the agent learns in."""
     weights = agent.weights
     return (
-        getattr(agent, "weights_are_live", True)
+        agent.weights_are_live
         and isinstance(weights, np.ndarray)
         and (weights.dtype, weights.flags.c_contiguous) == (float, True)
         and np.may_share_memory(weights, agent.weights)

@@ -102,7 +102,7 @@ class RmsError(Probe):
 
     Args:
         true_values: A number per state, or per state and action. By default the exact values of
-            the agent's target policy, or the optimal action values.
+            the agent's fixed target policy or, if it has none, the optimal action values.
         weighting: How much each state counts. "uniform": all alike, but for terminal ones.
             "visits": by the behaviour policy's visits, which gives the book's VE. "start": by the
             chance to start there. Or a number per state. Legal actions share a state's weight.
@@ -171,10 +171,8 @@ class Evaluation(Probe):
 
     def read(self, agent: Any, env: envs.Env, seed: int) -> Any:
         # An env whose task lasts across episodes, such as a bandit, draws it from the run's seed.
-        cap, n = self.max_episode_steps, self.n_episodes
-        return evaluate_policy(agent, env, n, self.deterministic, max_episode_steps=cap, seed=seed)[
-            0
-        ]
+        options: dict[str, Any] = {"max_episode_steps": self.max_episode_steps, "seed": seed}
+        return evaluate_policy(agent, env, self.n_episodes, self.deterministic, **options)[0]
 
 
 def as_measure(given: Any) -> Measure:

@@ -90,11 +90,19 @@ class Recorder(Struct):
             if is_over or not self.info_at_end[i]:
                 sums[self.info_columns[i]] += self.infos[i]
         if is_over:
-            self.episodes += 1
-            sums[RETURN] += self.episode_return
-            sums[LENGTH] += self.steps - self.episode_start
-            self.counts[PER_EPISODE] += 1
-            self.episode_return, self.episode_start = 0.0, self.steps
+            self.end_episode()
+        return self.is_due()
+
+    @compiled
+    def end_episode(self) -> None:
+        self.episodes += 1
+        self.sums[RETURN] += self.episode_return
+        self.sums[LENGTH] += self.steps - self.episode_start
+        self.counts[PER_EPISODE] += 1
+        self.episode_return, self.episode_start = 0.0, self.steps
+
+    @compiled
+    def is_due(self) -> bool:
         return (self.episodes if self.by_episode else self.steps) >= self.due
 
     @compiled

@@ -4,7 +4,6 @@ import copy
 import importlib
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from itertools import islice, product
@@ -16,7 +15,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from rl_agents.core import envs
-from rl_agents.core.plain import Setting
+from rl_agents.core.structs import is_library
 
 MAX_SETTINGS = 100_000
 Labels = dict[str, Any]
@@ -53,7 +52,10 @@ class Make:
 
     def __call__(self, run_seed: int, /, **more: Any) -> Any:
         def resolved(value: Any) -> Any:
-            return run_seed if value is SEED else value(run_seed) if type(value) is Make else value
+            if value is SEED or type(value) is Make:
+                return run_seed if value is SEED else value(run_seed)
+            # Other code may learn in an argument, which must not reach the next run.
+            return value if is_library(self.factory) else copy.deepcopy(value)
 
         options = {name: resolved(value) for name, value in self.options.items()} | more
         if isinstance(self.factory, EnvSpec):
@@ -152,16 +154,16 @@ def _telling(makes: list[tuple[Labels, Make]]) -> dict[str, None]:
 def _roots(given: Any, key: str) -> Iterator[tuple[Labels, Make]]:
     if isinstance(given, Mapping | list | tuple):
         given = Vary(given)
-    if isinstance(given, Vary):
-        for name, choice in given.choices:
-            for labels, make in _roots(choice, key):
-                if given.is_named and isinstance(labels[key], _Varied):
-                    name_of_both = f"{name} {labels[key].label}"
-                    yield labels | {key: _Varied(name_of_both)}, make
-                else:
-                    yield labels | ({key: _Varied(_label(name))} if given.is_named else {}), make
-    else:
+    if not isinstance(given, Vary):
         yield from _choices(given if isinstance(given, Make) else Make(given), key)
+        return
+    for name, choice in given.choices:
+        members = _listed(_roots(choice, key))
+        kinds = [getattr(labels[key], "label", labels[key]) for labels, _ in members]
+        is_mixed = len(set(kinds)) > 1
+        for kind, (labels, make) in zip(kinds, members, strict=True):
+            label = f"{name} {kind}" if is_mixed else _label(name)
+            yield labels | ({key: _Varied(label)} if given.is_named else {}), make
 
 
 def _choices(value: Any, key: str) -> Iterator[tuple[Labels, Any]]:
@@ -204,10 +206,6 @@ def _label(value: Any) -> Any:
         return value
     if isinstance(value, gym.Env):
         return value.spec.id if value.spec else type(value.unwrapped).__name__
-    if isinstance(value, Setting) and " at 0x" in repr(value):
-        with suppress(TypeError):
-            numbers = [f"{k}={v}" for k, v in value.arguments().items() if isinstance(v, Real)]
-            return f"{type(value).__name__}({', '.join(numbers)})"
     text = getattr(value, "__name__", None) or " ".join(repr(value).split())
     return type(value).__name__ if " at 0x" in text else text
 

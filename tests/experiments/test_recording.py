@@ -10,11 +10,13 @@ from rl_agents import (
     Bandit,
     DivergenceError,
     Every,
+    ExpectedSarsa,
     FeatureMatrix,
     QLearning,
     TDLambda,
     TDPrediction,
     evaluate_policy,
+    policy_q_values,
     policy_value,
     solve,
     visit_distribution,
@@ -282,3 +284,27 @@ def test_diverged_runs_are_counted_and_never_vanish_into_a_mean(make):
     assert np.isnan(results.mean()[0, 1]).all()
     np.testing.assert_allclose(results.mean(survivors=True)[0, 1], np.mean(errors, axis=0))
     assert f"{40 - len(errors)} of 40 runs diverged" in repr(results)
+
+
+def test_action_values_of_a_fixed_policy():
+    env, policy = gym.make("SmallGrid-v0"), np.full((16, 4), 0.25)
+    agent = Make(ExpectedSarsa, target_policy=policy)
+    error = study(env, agent, steps=1, at=0, record=RmsError(squared=True), seeds=1).mean()
+    assert error == pytest.approx((policy_q_values(env)[1:15] ** 2).mean())
+    with pytest.raises(ValueError, match="pass true_values="):
+        study(env, Make(QLearning, behaviour_policy=policy), steps=1, record=RmsError())
+
+
+def test_an_agent_that_cuts_its_own_episodes_off():
+    class Impatient:
+        def __init__(self, env):
+            self.env = env
+
+        def learn(self, steps):
+            for length in range(1, steps):
+                self.env.reset()
+                for _ in range(length):
+                    self.env.step(0)
+
+    results = study(CLIFF, Impatient, steps=99, episodes=4, seeds=1)
+    assert results.mean().tolist() == [[-1, -2, -3, -4]]
