@@ -1,7 +1,8 @@
 """Compiles the methods that a kernel calls no further than LLVM's intermediate code.
 
-They run only as part of a kernel. Numba would optimize each and make machine code of it, together
-with all that it calls, at every level of the calls: most of the time of a first `learn`.
+They run only as part of a kernel. Numba would make machine code of each, together with all that it
+calls, at every level of the calls. They are still optimized level by level: without that a first
+`learn` compiles sooner, but a step on the cliff takes up to a tenth longer.
 """
 
 from types import SimpleNamespace
@@ -12,15 +13,12 @@ from numba.core.compiler import Compiler
 
 
 class _Unfinished(JITCodeLibrary):
-    """Leaves out two private steps of Numba's."""
+    """Leaves out a private step of Numba's."""
 
     @property
     def codegen(self) -> Any:
         """Numba would tell the machine code of its Python objects. We have neither."""
         return SimpleNamespace(set_env=lambda name, env: None)
-
-    def _optimize_final_module(self) -> None:
-        pass
 
     def _finalize_final_module(self) -> None:
         self._finalize_dynamic_globals()

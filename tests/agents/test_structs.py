@@ -70,5 +70,5 @@ def test_a_redefined_rule_never_runs_its_old_code():
 
 
 def test_numba_still_has_the_steps_that_inlined_methods_leave_out():
-    steps = "_optimize_final_module", "_finalize_final_module", "_finalize_dynamic_globals"
+    steps = "_finalize_final_module", "_finalize_dynamic_globals"
     assert all(hasattr(JITCodeLibrary, step) for step in steps)
