@@ -1,21 +1,20 @@
 """The gradient bandit algorithm (Section 2.8)."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks, envs, observations
-from rl_agents.core.agent import Agent
-from rl_agents.core.learner import NONE, SCRATCH
+from rl_agents.core.learner import NONE
 from rl_agents.core.schedules import Rate, Schedule
 from rl_agents.core.step_sizes import LearningRate, SampleAverage, StepSize, make_step_size
+from rl_agents.core.stochastic import StochasticAgent
 from rl_agents.core.structs import Flags, Floats, compiled
 from rl_agents.core.values import ActionValues, Uniform
 
 
-class GradientBandit(Agent):
+class GradientBandit(StochasticAgent):
     """Learns a preference for each action, and acts by their softmax (Equations 2.11 and 2.12).
 
     Args:
@@ -84,23 +83,12 @@ class GradientBandit(Agent):
         """The live preferences, as (contexts, actions)."""
         return self.h.weights
 
-    def policy_probabilities(self, observation: Any, action_masks: Any = None) -> Floats:
-        """The probability of each action, for one observation or each of a batch."""
-        self._check_weights()
-        batch, is_batch = self._given.batch(observation)
-        probabilities = np.empty((len(batch), self._n_actions))
-        masks = np.empty((0, self._n_actions), bool)
-        if action_masks is not None:
-            masks = observations.as_masks(np.atleast_2d(action_masks), probabilities.shape)
-        self.call("_fill_probabilities", batch, masks, probabilities)
-        return probabilities if is_batch else probabilities[0]
-
     @compiled
     def _update(
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
         if self._acted_in != state:
-            self._softmax(state, self._pi)
+            self._probabilities(state, self._pi)
         self._acted_in = NONE
         if self.baseline and not self._is_tried[state]:
             self.baselines[state], self._is_tried[state] = reward, True
@@ -120,7 +108,7 @@ class GradientBandit(Agent):
 
     @compiled
     def _sample(self, state: int) -> int:
-        self._softmax(state, self._pi)
+        self._probabilities(state, self._pi)
         chance, choice, self._acted_in = self.rng.random(), 0, NONE
         for action in range(self._n_actions):
             if self._pi[action]:
@@ -134,7 +122,7 @@ class GradientBandit(Agent):
         return self.h.first_best(state)[0]
 
     @compiled
-    def _softmax(self, state: int, pi: Floats) -> None:
+    def _probabilities(self, state: int, pi: Floats) -> None:
         highest, total = self.h.max(state), 0.0
         for action in range(self._n_actions):
             is_legal = self.encoder.allows(state, action)
@@ -143,16 +131,6 @@ class GradientBandit(Agent):
         share = 1 / total
         for action in range(self._n_actions):
             pi[action] *= share
-
-    @compiled
-    def _fill_probabilities(self, batch: observations.Numbers, masks: Flags, rows: Floats) -> None:
-        for i in range(len(batch)):
-            state = self._encode(batch[i], SCRATCH)
-            if len(masks):
-                self.encoder.swap_mask(state, masks[i])
-            self._softmax(state, rows[i])
-            if len(masks):
-                self.encoder.swap_mask(state, masks[i])
 
     @compiled
     def _start_run(self) -> None:

@@ -21,7 +21,7 @@ from rl_agents.core.learner import NONE, DivergenceError, Learner
 from rl_agents.core.place import Place
 from rl_agents.core.replay import Episode, replay
 from rl_agents.core.seeds import Runs, train_seeds
-from rl_agents.core.structs import Floats, Integers, compiled, fallback, is_library
+from rl_agents.core.structs import Flags, Floats, Integers, compiled, fallback, is_library
 from rl_agents.features.reading import read_features
 
 FOREIGN_GAMMA = 0.99
@@ -184,10 +184,7 @@ class Agent(Learner):
         """
         self._check_weights()
         batch, is_batch = self._given.batch(observation)
-        masks = np.empty((0, self._n_actions), bool)
-        if action_masks is not None:
-            shape = (len(batch), self._n_actions)
-            masks = observations.as_masks(np.atleast_2d(action_masks), shape)
+        masks = self._masks_for(batch, action_masks)
         actions = np.empty(len(batch), np.int64)
         if method := self._own_predictor(deterministic):
             own_predict.predict(self, method, batch, masks, actions)
@@ -350,6 +347,12 @@ class Agent(Learner):
                 "drawn: learn on the env, or by act and update"
             )
         return self._action_index(action)
+
+    def _masks_for(self, batch: observations.Numbers, action_masks: Any) -> Flags:
+        """A checked copy of the masks given with a batch; empty if there are none."""
+        if action_masks is None:
+            return np.empty((0, self._n_actions), bool)
+        return observations.as_masks(np.atleast_2d(action_masks), (len(batch), self._n_actions))
 
     def _action_index(self, action: Any) -> int:
         try:

@@ -11,12 +11,13 @@ from rl_agents.core.features import Features
 from rl_agents.core.given import GivenPolicy
 from rl_agents.core.policies import ValuePolicy
 from rl_agents.core.step_sizes import LearningRate
+from rl_agents.core.stochastic import StochasticAgent
 from rl_agents.core.structs import Floats, compiled
 from rl_agents.core.value_agent import ValueAgent
 from rl_agents.core.values import StateValues, Uniform
 
 
-class StateValueAgent(ValueAgent):
+class StateValueAgent(ValueAgent, StochasticAgent):
     """A subclass writes `_update` in terms of `v`, `alpha`, `gamma` and `_ratio`.
 
     Args:
@@ -27,7 +28,7 @@ class StateValueAgent(ValueAgent):
             `behaviour_policy` if the target is the env's too.
         initial_values: Every state's first value, a `Uniform` spread, or an array like `weights`.
 
-    The other arguments are `Agent`'s. `predict` follows the target policy.
+    The other arguments are `Agent`'s. `predict` and `policy_value` follow the target policy.
     """
 
     saved = ["v"]
@@ -81,6 +82,11 @@ class StateValueAgent(ValueAgent):
     def state_values(self, observation: Any) -> Any:
         """The value of one observation, or of each of a batch."""
         return self._estimates(observation)[..., 0][()]
+
+    @compiled
+    def _probabilities(self, state: int, row: Floats) -> None:
+        for action in range(self._n_actions):
+            row[action] = self.target_policy.probability(self.v, state, action)
 
     @compiled
     def _sample(self, state: int) -> int:

@@ -7,13 +7,13 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from rl_agents.core import checks, envs, observations
-from rl_agents.core.agent import Agent
+from rl_agents.core import checks, envs
 from rl_agents.core.learner import NONE, SCRATCH
 from rl_agents.core.observations import Numbers
 from rl_agents.core.schedules import Rate, Schedule
 from rl_agents.core.step_sizes import LearningRate, StepSize, make_step_size
-from rl_agents.core.structs import Flags, Floats, compiled
+from rl_agents.core.stochastic import StochasticAgent
+from rl_agents.core.structs import Floats, compiled
 from rl_agents.core.values import StateValues, Uniform, Weights
 from rl_agents.policy_gradient.gaussian import Gaussian
 from rl_agents.policy_gradient.softmax import Softmax, bernoulli
@@ -22,7 +22,7 @@ POLICIES = ("softmax", "bernoulli", "gaussian")
 _NEGLIGIBLE = 1e-200  # gamma^t ends here, since arithmetic near underflow is slow
 
 
-class PolicyGradientAgent(Agent):
+class PolicyGradientAgent(StochasticAgent):
     """Acts by `policy`, and may learn values beside it. `weights` is the book's theta.
 
     Args:
@@ -142,13 +142,7 @@ class PolicyGradientAgent(Agent):
         """The probability of each action, for one observation or each of a batch."""
         if isinstance(self.policy, Gaussian):
             raise TypeError("continuous actions have no probabilities: use mean_and_std")
-        batch, is_batch = self._checked_batch(observation)
-        probabilities = np.empty((len(batch), self._n_actions))
-        masks = np.empty((0, self._n_actions), bool)
-        if action_masks is not None:
-            masks = observations.as_masks(np.atleast_2d(action_masks), probabilities.shape)
-        self.call("_fill_probabilities", batch, masks, probabilities)
-        return probabilities if is_batch else probabilities[0]
+        return super().policy_probabilities(observation, action_masks)
 
     def mean_and_std(self, observation: Any) -> tuple[Floats, Floats]:
         """A Gaussian policy's, before clipping, for one observation or each of a batch."""
@@ -230,16 +224,10 @@ class PolicyGradientAgent(Agent):
         return self.policy.mode()
 
     @compiled
-    def _fill_probabilities(self, batch: Numbers, masks: Flags, rows: Floats) -> None:
-        for i in range(len(batch)):
-            state = self._encode(batch[i], SCRATCH)
-            if len(masks):
-                self.encoder.swap_mask(state, masks[i])
-            self._look(state)
-            if len(masks):
-                self.encoder.swap_mask(state, masks[i])
-            for action in range(self._n_actions):
-                rows[i, action] = self.policy.pi[action]
+    def _probabilities(self, state: int, row: Floats) -> None:
+        self._look(state)
+        for action in range(self._n_actions):
+            row[action] = self.policy.pi[action]
 
     @compiled
     def _fill_normals(self, batch: Numbers, draws: bool, normals: Floats) -> None:

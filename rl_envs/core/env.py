@@ -161,8 +161,12 @@ class BookEnv(gym.Env[Any, Any]):
         if not self._n_open_actions or self.render_mode == "human" or not self._is_only_rules():
             return None
         if anywhere not in self._compiled:
+            import numba
+
             from rl_envs.core.compiled import CompiledStep
 
+            if numba.config.DISABLE_JIT:
+                return None
             size = None if self._box_observation is None else len(self._box_observation)
             ring = self._ring if len(self._ring) else None
             info = {name: self._state_array[i : i + 1] for name, i, _ in self._shown}

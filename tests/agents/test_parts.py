@@ -110,3 +110,9 @@ def test_a_users_compiled_rule_cannot_write_out_of_bounds():
 
     with pytest.raises(IndexError):
         Wild(Script()).update(0, 0, 0, 0, False)
+
+
+@pytest.mark.parametrize("target", [None, np.full((441, 11), 1 / 11)])
+def test_policy_value_judges_a_prediction_agents_target_policy(target):
+    agent = StateValueAgent("CarRental-v0", target_policy=target)
+    np.testing.assert_allclose(policy_value(agent.env, agent), policy_value(agent.env, target))
