@@ -7,7 +7,16 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from rl_agents import Agent, evaluate_policy, policy_value, solve
+from rl_agents import (
+    ActionValueAgent,
+    Agent,
+    StateValueAgent,
+    evaluate_policy,
+    policy_average_reward,
+    policy_value,
+    solve,
+    solve_average_reward,
+)
 from rl_book import problems
 from rl_book.solving import figure
 
@@ -19,7 +28,11 @@ def judge(agent: Agent, env: gym.Env[Any, Any], seed: int | None) -> None:
     inner: Any = env.unwrapped
     if not hasattr(inner, "initial_state_distrib"):
         _by_steps(agent, env) if getattr(inner, "continuing", False) else _by_play(agent, env, seed)
-    elif problems.has_one_action(env):
+    elif getattr(inner, "gamma", 1) is None and agent.gamma == 1:
+        _gain(agent, env)
+    elif isinstance(agent, StateValueAgent) or (
+        problems.has_one_action(env) and isinstance(agent, ActionValueAgent)
+    ):
         _predictions(agent, inner)
     else:
         _exactly(agent, env)
@@ -34,8 +47,8 @@ def _exactly(agent: Agent, env: gym.Env[Any, Any]) -> None:
     value = float(values[starts] @ inner.initial_state_distrib[starts])
     is_aliased = problems.hides_states(env)
     optimal = "optimal if the state were seen" if is_aliased else "optimal"
-    print(f"Greedy policy's exact value: {figure(value)} ({optimal}: {figure(best)})")
-    if is_aliased:
+    print(f"{_policy(agent)} exact value: {figure(value)} ({optimal}: {figure(best)})")
+    if is_aliased and not hasattr(agent, "policy_probabilities"):
         print("Some states look alike, so the best policy may be random, which no greedy one is.")
     elif value == -math.inf:
         print("It may never reach the goal. Try --decay, more steps or a smaller learning rate.")
@@ -43,11 +56,25 @@ def _exactly(agent: Agent, env: gym.Env[Any, Any]) -> None:
         print(f"Path length: {figure(-value)} steps (optimal: {figure(-best)})")
 
 
+def _gain(agent: Agent, env: gym.Env[Any, Any]) -> None:
+    gain, best = policy_average_reward(env, agent).gain, solve_average_reward(env).gain
+    print(f"{_policy(agent)} exact reward per step: {figure(gain)} (optimal: {figure(best)})")
+
+
+def _policy(agent: Agent) -> str:
+    return "The policy's" if hasattr(agent, "policy_probabilities") else "Greedy policy's"
+
+
 def _predictions(agent: Any, env: Any) -> None:
-    model = env.model
-    errors = agent.q_values[model.observations, 0] - solve(env, gamma=agent.gamma).values
-    error = np.sqrt(np.mean(errors[~model.terminal] ** 2))
-    print(f"With one action there are only values to learn. Their RMS error: {error:.3g}")
+    model = getattr(env, "model", None)
+    seen = np.arange(len(env.P)) if model is None else model.observations
+    going_on = slice(None) if model is None else ~model.terminal
+    if isinstance(agent, StateValueAgent):
+        learned = agent.state_values(seen)
+    else:
+        learned = agent.action_values(seen)[:, 0]
+    errors = (learned - policy_value(env, agent, gamma=agent.gamma))[going_on]
+    print(f"There are only values to learn. Their RMS error: {np.sqrt(np.mean(errors**2)):.3g}")
 
 
 def _by_play(agent: Agent, env: gym.Env[Any, Any], seed: int | None) -> None:

@@ -50,11 +50,6 @@ def hides_states(env: gym.Env[Any, Any]) -> bool:
     return len(set(seen)) < len(seen)
 
 
-def check_discount(env_id: str, env: gym.Env[Any, Any], gamma: float | None) -> None:
-    if gamma is None and getattr(env.unwrapped, "gamma", 1) is None:
-        raise refusal(env_id, "is an average-reward task: pass --gamma, below 1, to discount it")
-
-
 def refusal(env_id: str, reason: str) -> ValueError:
     """An error that still tells what is known of the problem."""
     known = f"\nKnown answer: {CATALOG[env_id].answer}" if env_id in CATALOG else ""

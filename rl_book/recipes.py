@@ -8,6 +8,8 @@ import gymnasium as gym
 from rl_agents import Exponential
 from rl_envs import FiniteEnv
 
+_PLAIN_TD = ("QLearning", "Sarsa", "ExpectedSarsa", "DoubleQLearning")
+
 
 class Recipe(NamedTuple):
     """`source` says whose settings these are. A Box observation gets the default tile coding."""
@@ -17,6 +19,11 @@ class Recipe(NamedTuple):
     source: str
     steps: int | None = None
     episodes: int | None = None
+
+    def options_for(self, agent: str) -> dict[str, Any]:
+        """Epsilon-greedy rates suit all the plain TD rules. Other agents keep their defaults."""
+        suits = agent == self.agent or (agent in _PLAIN_TD and "epsilon" in self.options)
+        return dict(self.options) if suits else {}
 
 
 _WINDY = Recipe(
@@ -38,13 +45,22 @@ _LARGE = Recipe(
     steps=50_000_000,
 )
 _BANDIT = Recipe(
-    "QLearning",
+    "Bandit",
     {"learning_rate": 0.1, "epsilon": 0.1},
-    "Exercise 2.5's settings: at gamma 0 this is the bandit rule with a constant step size",
+    "Exercise 2.5's settings",
     steps=10_000,
+)
+_AVERAGE_REWARD = Recipe(
+    "Sarsa",
+    {"learning_rate": 0.01, "average_reward_rate": 0.01, "epsilon": 0.1},
+    "Figure 10.5's settings",
+    steps=2_000_000,
 )
 
 RECIPES = {
+    "ShortCorridor-v0": Recipe(
+        "Reinforce", {"learning_rate": 2**-13}, "Figure 13.1's step size", episodes=1000
+    ),
     "Gambler-v0": Recipe(
         "QLearning",
         {"learning_rate": Exponential(0.02, 0.0005, 5_000_000), "epsilon": 0.5},
@@ -84,6 +100,8 @@ _OTHER = Recipe("QLearning", {"epsilon": 0.1}, "our general settings", steps=200
 def recipe_for(env_id: str, env: gym.Env[Any, Any]) -> Recipe:
     if env_id in RECIPES:
         return RECIPES[env_id]
+    if getattr(env.unwrapped, "gamma", 1) is None:
+        return _AVERAGE_REWARD
     if isinstance(env.unwrapped, FiniteEnv):
         return _FINITE
     return _BANDIT if getattr(env.unwrapped, "gamma", None) == 0 else _OTHER

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents import Solution, solve
+from rl_agents import solve, solve_average_reward
 from rl_book import problems
 
 _MOST_LINES = 120
@@ -27,23 +27,26 @@ def print_solution(typed_id: str, gamma: float | None) -> None:
     env = problems.make(env_id)
     if not hasattr(env.unwrapped, "initial_state_distrib"):
         raise problems.refusal(env_id, "has no finite model to solve")
-    problems.check_discount(env_id, env, gamma)
-    if gamma is None and not hasattr(env.unwrapped, "gamma"):
+    inner: Any = env.unwrapped
+    if gamma is None and not hasattr(inner, "gamma"):
         raise problems.refusal(env_id, "does not state a discount: pass --gamma")
-    best = solve(env, gamma=gamma)
+    is_average = gamma is None and inner.gamma is None
+    best: Any = solve_average_reward(env) if is_average else solve(env, gamma=gamma)
     n_states, n_actions = best.q_values.shape
     actions = "one action" if n_actions == 1 else f"{n_actions} actions"
-    print(f"{env_id}: {n_states:,} states, {actions}, gamma {best.gamma:g}")
+    criterion = "average reward" if is_average else f"gamma {best.gamma:g}"
+    print(f"{env_id}: {n_states:,} states, {actions}, {criterion}")
     if problems.hides_states(env):
         print("Some states look alike to an agent. This is the answer if it could tell them apart.")
-    if best.start_value is not None:
-        kind = "Value" if n_actions == 1 else "Optimal value"
-        print(f"{kind} from the start: {figure(best.start_value)}")
+    headline = best.gain if is_average else best.start_value
+    if headline is not None:
+        kind = "reward per step" if is_average else "value from the start"
+        print(f"{kind.capitalize() if n_actions == 1 else 'Optimal ' + kind}: {figure(headline)}")
     if best.error_bound is None:
         print(f"Bellman residual: {best.residual:.1g}")
     else:
-        print(f"Values are exact to within {best.error_bound:.1g}")
-    print(*_policy_lines(env.unwrapped, best), sep="\n")
+        print(f"This is exact to within {best.error_bound:.1g}")
+    print(*_policy_lines(inner, best), sep="\n")
 
 
 def figure(value: float) -> str:
@@ -51,7 +54,7 @@ def figure(value: float) -> str:
     return f"{value if abs(value) > 1e-13 else 0:.6g}"
 
 
-def _policy_lines(env: Any, best: Solution) -> Iterator[str]:
+def _policy_lines(env: Any, best: Any) -> Iterator[str]:
     n_states, n_actions = best.q_values.shape
     labels = getattr(env, "states", range(n_states))
     names = getattr(env, "action_names", range(n_actions))

@@ -64,11 +64,14 @@ def _train(env_id: str, request: Request) -> Agent:
     name = problems.resolve(request.agent or recipe.agent, AGENTS, "agent", hint)
     length = request if request.steps or request.episodes else recipe
     steps, episodes = length.steps, length.episodes
-    options = {**recipe.options, **request.options}
+    options = recipe.options_for(name) | request.options
+    if "gamma" in options:
+        options.pop("average_reward_rate", None)
     if request.decay:
-        options["epsilon"] = Linear(options["epsilon"], 0, steps, None if steps else episodes)
-    shown = ", ".join(f"{key}={value}" for key, value in options.items())
-    problems.check_discount(env_id, env, options.get("gamma"))
+        options["epsilon"] = Linear(
+            options.get("epsilon", 0.1), 0, steps, None if steps else episodes
+        )
+    shown = ", ".join(f"{key}={value}" for key, value in options.items()) or "its own defaults"
     is_limited = env.spec is not None and env.spec.max_episode_steps is not None
     if getattr(env.unwrapped, "continuing", False) and not (steps or is_limited):
         raise ValueError(f"{env_id} is a continuing task, with no episodes: use --steps")
@@ -82,7 +85,8 @@ def _train(env_id: str, request: Request) -> Agent:
     except TypeError as error:
         raise TypeError(f"{name} cannot learn {env_id} with {shown}: {error}") from error
     print(f"{name} on {env_id}: {shown}, seed={request.seed}")
-    print(f"Defaults: {recipe.source}")
+    if recipe.options_for(name):
+        print(f"Defaults: {recipe.source}")
     agent.learn(steps, total_episodes=episodes, progress_bar=sys.stdout.isatty())
     done = f"{agent.num_timesteps:,} steps"
     if agent.num_episodes:

@@ -48,8 +48,8 @@ def test_the_demo_writes_its_episode(rl_book, tmp_path):
 @pytest.mark.parametrize("env_id", CATALOG)
 def test_every_id_is_solved_or_refused_with_its_answer(rl_book, env_id):
     env, printed = gym.make(env_id).unwrapped, rl_book("solve", env_id)
-    if hasattr(env, "model") and env.gamma is not None:
-        assert "alue from the start" in printed
+    if hasattr(env, "model"):
+        assert ("eward per step" if env.gamma is None else "alue from the start") in printed
     else:
         assert printed.startswith(f"rl-book: {env_id} ")
         assert CATALOG[env_id].answer in printed
@@ -61,19 +61,28 @@ def test_every_id_is_trained_and_recorded_or_refused(rl_book, env_id, tmp_path, 
     monkeypatch.setattr(judging, "_MOST_STEPS", 5)
     env, gif = gym.make(env_id).unwrapped, tmp_path / "episode.gif"
     printed = rl_book("train", env_id, "--steps", 2000, "--gif", gif)
-    if env.gamma is None:
-        assert "pass --gamma" in printed
-        printed = rl_book("train", env_id, "--steps", 2000, "--gif", gif, "--gamma", 0.9)
     if env.observation_space.shape and env.action_space.n == 1:
         assert "no policy to train" in printed
     else:
-        assert "Greedy policy's" in printed or "RMS error" in printed
+        assert "policy's" in printed or "RMS error" in printed
         assert f"Wrote 1 step to {gif}" in printed
 
 
 def test_an_agent_is_judged_on_the_task_that_it_learned(rl_book):
     assert "optimal action in 100%" in rl_book("train", "AssociativeBandit")
     assert f"(optimal: {0.95**15:.6g})" in rl_book("train", "BlockingMaze", "--steps", 5000)
+
+
+def test_an_average_reward_task_is_solved_and_learned_as_one(rl_book):
+    assert "Optimal reward per step: 2.747" in rl_book("solve", "AccessControl")
+    assert "(optimal: 2.747" in rl_book("train", "AccessControl", "--steps", 1000)
+    assert "exact value" in rl_book("train", "AccessControl", "--steps", 1000, "--gamma", 0.9)
+
+
+def test_other_kinds_of_agent_keep_their_own_defaults(rl_book):
+    printed = rl_book("train", "TeleportGrid", "--agent", "TDPrediction")
+    assert "its own defaults" in printed
+    assert float(printed.split()[-1]) < 1.5  # zeros would be off by 2.6
 
 
 def test_solve_marks_walls_and_hidden_states(rl_book):
