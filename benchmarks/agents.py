@@ -109,7 +109,8 @@ TIMED += [
     )
 ]
 
-# Features and policy gradients
+# Features and policy gradients. REINFORCE takes each softmax twice: to act, and at the episode's
+# end. A trace costs in proportion to the states that are still eligible.
 TIMED += [
     Timed(name, options, (SMALL, LARGE, TILES))
     for name, options in (
@@ -155,7 +156,7 @@ def rows() -> Iterator[Row]:
         rate, tiles = _q_learning_rate(problem), _q_learning_rate(TILES)
         yield rate_row(f"`QLearning()`, {problem.name}", rate, "8 tilings", tiles)
     for agent, options, (few, many) in _SPARSE:
-        rates = [step_rate(agent, options, problem) for problem in (many, few)]
+        rates = [_settled_rate(agent, options, problem) for problem in (many, few)]
         work = f"`{agent}`, {many.name}"
         yield rate_row(work, rates[0], "a hundredth of the weights", rates[1], 0.8)
 
@@ -167,6 +168,13 @@ def timed_rows(entries: list[Timed]) -> Iterator[Row]:
             rate = step_rate(timed.agent, timed.options, problem) * timed.updates_per_step
             work = f"`{timed.agent}({options})`, {problem.name}"
             yield rate_row(work, rate, "`QLearning`", _q_learning_rate(problem), timed.target)
+
+
+def _settled_rate(agent: str, options: Mapping[str, Any], problem: Problem) -> float:
+    """One agent's, so that the first touch of a large array's memory is no part of a step."""
+    env = problem.make()
+    learner = getattr(rl_agents, agent)(env, seed=0, features=problem.features(env), **options)
+    return 300_000 / best_seconds(lambda: learner.learn(300_000))
 
 
 @cache

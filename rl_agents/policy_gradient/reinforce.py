@@ -14,7 +14,9 @@ from rl_agents.policy_gradient.agent import PolicyGradientAgent
 from rl_agents.policy_gradient.gaussian import Gaussian
 
 _MAX_KEPT_BYTES = 4_000_000_000
-_MOST_MOVEMENT = 4.0  # of the policy's outputs in all, in an episode at the default step size
+# How far an episode may move the policy's outputs in all, at the default step size. A Gaussian's
+# gradient has no bound, and grows as it moves away from the episode's actions.
+_MOST_MOVEMENT, _MOST_GAUSSIAN_MOVEMENT = 4.0, 0.2
 
 
 class Reinforce(WholeEpisodes, PolicyGradientAgent):
@@ -97,7 +99,8 @@ class Reinforce(WholeEpisodes, PolicyGradientAgent):
         fading = self.gamma if self.discount_updates else 1.0
         for t in range(self.episode.length - 1, -1, -1):
             total = abs(returns[t]) + fading * total
-        return alpha / max(1.0, alpha * total * self.encoder.squared_norm / _MOST_MOVEMENT)
+        most = _MOST_GAUSSIAN_MOVEMENT if self._numbers.shape[1] else _MOST_MOVEMENT
+        return alpha / max(1.0, alpha * total * self.encoder.squared_norm / most)
 
     @compiled
     def _note(self, state: int, action: int) -> float:

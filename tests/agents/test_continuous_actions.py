@@ -87,6 +87,11 @@ def test_every_way_to_learn_gives_the_same_bits(kind, tmp_path):
     assert runs.weights[1].tobytes() == own.weights.tobytes() != runs.weights[0].tobytes()
 
 
+def test_reinforce_does_not_diverge_on_the_pendulum_by_default():
+    runs = Reinforce("Pendulum-v1", features=TILES).learn_seeds(range(3), 15_000)
+    assert not runs.diverged.any()
+
+
 class Aim(gym.Env):
     """One step, which costs the squared distance from a target that depends on the context."""
 
