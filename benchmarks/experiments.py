@@ -35,7 +35,8 @@ def rows() -> Iterator[Row]:
 
     tiles = TileCoding(gym.make("BookMountainCar-v0").observation_space)
     drivers = Make(Sarsa, learning_rate=Vary(CAR_RATES), epsilon=0, features=tiles)
-    ours = runs_per_second("BookMountainCar-v0", drivers, 100, episodes=500, record="length")
+    car = Make("BookMountainCar-v0", max_episode_steps=10_000)  # a rare run settles in the valley
+    ours = runs_per_second(car, drivers, 100, episodes=500, record="length")
     plain = 3 / best_seconds(lambda: [plain_car(rate, 0) for rate in CAR_RATES], 1)
     yield Row("Figure 10.2, runs", f"{ours:.3g}/s", f"plain loop, {plain:.3g}/s", ours / plain, 100)
 
@@ -56,7 +57,7 @@ def rows() -> Iterator[Row]:
     )
 
 
-def runs_per_second(env: str, agents: Any, seeds: int, **options: Any) -> float:
+def runs_per_second(env: Any, agents: Any, seeds: int, **options: Any) -> float:
     def study() -> Any:
         return run_study(env, agents, seeds=seeds, n_jobs=1, progress_bar=False, **options)
 

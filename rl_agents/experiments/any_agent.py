@@ -41,6 +41,8 @@ class Watched(gym.Wrapper[Any, Any, Any, Any]):
         self._catch_up()
         if self.is_stopped or recorder.steps == plan.steps or recorder.episodes == plan.episodes:
             raise _RunIsOver
+        if recorder.steps - recorder.episode_start == plan.longest_episode:
+            raise _RunIsOver
         _, reward, terminated, truncated, info = outcome = self.env.step(action)
         is_over = bool(terminated or truncated)
         for i, field in enumerate(recorder.fields):

@@ -195,7 +195,8 @@ class Bench:
         if recorder.fields:
             views = site.views(agent) or {}
             loop.read_infos_from([views[info.field] for info in recorder.fields])
-        loop.goal, loop.last_episode = agent._check_goal(plan.steps, plan.episodes)
+        loop.most_steps, loop.last_episode = agent._check_goal(plan.steps, plan.episodes)
+        loop.longest_episode = plan.longest_episode
         loop.must_stop_early = plan.until is not None
         loop.needs_python = loop.must_stop_early or bool(way.in_python)
         loop.drive(partial(self._look, way, site, recorder, agent), self._between)

@@ -25,7 +25,8 @@ class RecordingLoop(SeedLoop):
     needs_python: bool
     must_stop_early: bool  # a run that reaches the last point unstopped is unfinished
     is_stopped: bool
-    goal: int  # `last_step`, which is 0 while we wait
+    most_steps: int
+    longest_episode: int
     info_addresses: Integers
     info_is_whole: Flags
     info_copy: Floats
@@ -56,16 +57,21 @@ class RecordingLoop(SeedLoop):
                     if self.is_waiting:
                         self.is_stopped = look(int(self.seeds[self.n_done]))
                         self.is_waiting = False
-                        self.last_step = 0 if self.is_stopped else self.goal
+                        self.last_step = 0 if self.is_stopped else self._step_to_stop_at()
                     between()
             finally:
                 self.world.detach()
 
     @compiled
     def begin_run(self) -> None:
-        self.last_step, self.is_stopped = self.goal, False
-        if self.recorder.begin():
+        is_due = self.recorder.begin()
+        self.last_step, self.is_stopped = self._step_to_stop_at(), False
+        if is_due:
             self._look()
+
+    @compiled
+    def _step_to_stop_at(self) -> int:
+        return min(self.most_steps, self.recorder.episode_start + self.longest_episode)
 
     @compiled
     def update(self, action: int, reward: float, terminated: bool, truncated: bool) -> None:
@@ -74,7 +80,10 @@ class RecordingLoop(SeedLoop):
             self.copy(self.info_copy_address, self.info_addresses[i], 8)
             whole, number = self.info_copy_as_whole[0], self.info_copy[0]
             self.recorder.infos[i] = whole if self.info_is_whole[i] else number
-        if self.recorder.note(reward, terminated or truncated) and not self.agent._has_diverged():
+        is_due = self.recorder.note(reward, terminated or truncated)
+        if terminated or truncated:
+            self.last_step = self._step_to_stop_at()
+        if is_due and not self.agent._has_diverged():
             self._look()
 
     @compiled

@@ -13,6 +13,7 @@ from rl_agents.core.structs import Integers
 from rl_agents.experiments.measures import Measure, as_measure
 
 MAX_POINTS = 10_000_000
+LONGEST_EPISODE = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,11 @@ class Plan:
     measures: dict[str, Measure]
     until: Callable[[Any], object] | None
     keep_runs: bool
+
+    @property
+    def longest_episode(self) -> int:
+        """Without `steps`, a run that is stuck in an episode must still end."""
+        return self.steps or LONGEST_EPISODE
 
 
 def make_plan(

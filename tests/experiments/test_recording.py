@@ -308,3 +308,19 @@ def test_an_agent_that_cuts_its_own_episodes_off():
 
     results = study(CLIFF, Impatient, steps=99, episodes=4, seeds=1)
     assert results.mean().tolist() == [[-1, -2, -3, -4]]
+
+
+@pytest.mark.parametrize("record", ["length", ["length", "num_episodes"]])
+def test_a_run_that_is_stuck_in_an_episode_ends_as_unfinished(record, monkeypatch):
+    lengths = QLearning(CLIFF, seed=3).learn(total_episodes=9).episode_lengths
+
+    class Own(QLearning):
+        def update(self, *transition, **masks):
+            super().update(*transition, **masks)
+
+    for agent in (QLearning, Own):
+        for longest, n_done in ((lengths.max(), 9), (lengths.max() - 1, lengths.argmax())):
+            monkeypatch.setattr("rl_agents.experiments.plan.LONGEST_EPISODE", int(longest))
+            results = study(CLIFF, agent, episodes=9, seeds=[3], record=record)
+            assert np.isfinite(results.mean("length")).sum() == n_done
+            assert results.unfinished == (n_done < 9)
