@@ -1,10 +1,8 @@
 """The public face of every agent."""
 
 import copy
-import inspect
 import secrets
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import islice
 from operator import index
 from typing import Any, ClassVar, Self
@@ -14,6 +12,7 @@ from gymnasium.spaces import Box, Discrete
 
 from rl_agents.core import checks, envs, observations, own_predict, saving, training
 from rl_agents.core.archive import PathLike
+from rl_agents.core.arguments import passes_on, positional_names
 from rl_agents.core.callbacks import Callbacks
 from rl_agents.core.encoders import Encoder, Featureless, count_rows
 from rl_agents.core.features import Features
@@ -64,13 +63,15 @@ class Agent(Learner):
     _first_action: int
     _n_actions: int
     _place: Place
-    _arguments: dict[str, Any]
+    _arguments: dict[str, Any]  # the caller's, and what a constructor has read from the env
+    _passed: set[str]  # the names of the caller's
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         """Keep the constructor's arguments, from which `load` and `learn_seeds` make new agents."""
         self = super().__new__(cls)
-        given = dict(zip(_positional_names(cls.__init__), arguments[1:], strict=False)) | keywords
+        given = dict(zip(positional_names(cls), arguments[1:], strict=False)) | keywords
         given.pop("env", None)
+        self._passed = set(given)
         self._arguments = {
             name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
             for name, value in given.items()
@@ -296,8 +297,15 @@ class Agent(Learner):
         names = [name for base in type(self).__mro__ for name in vars(base).get("settings", ())]
         return {name: getattr(self, name) for name in names}
 
+    def _arguments_to_repeat(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in self._arguments.items()
+            if name in self._passed or passes_on(type(self), name)
+        }
+
     def _twin(self, seed: int) -> Self:
-        arguments: dict[str, Any] = self._arguments | {"seed": seed}
+        arguments: dict[str, Any] = self._arguments_to_repeat() | {"seed": seed}
         twin = type(self)(self.env, **arguments)
         for name, value in self._settings().items():
             setattr(twin, name, value)
@@ -399,9 +407,3 @@ class Agent(Learner):
         if self._in_episode:
             self._log.make_room()
             self.call("_close_episode", False)
-
-
-@cache
-def _positional_names(constructor: Any) -> list[str]:
-    """The constructor's parameters after `self` and the env."""
-    return list(inspect.signature(constructor).parameters)[2:]

@@ -71,7 +71,10 @@ def to_plain(value: Any, arrays: Arrays) -> Any:
             return made_by(type(value), value.arguments())
     for cls, names in _SPACE_ARGUMENTS.items():
         if isinstance(value, cls):
-            return made_by(cls, {name: getattr(value, name) for name in names})
+            arguments = {name: getattr(value, name) for name in names}
+            if isinstance(value, spaces.Discrete | spaces.MultiDiscrete) and value.dtype != "int64":
+                arguments["dtype"] = value.dtype
+            return made_by(cls, arguments)
     raise TypeError(f"a {type(value).__name__} cannot be saved as arrays and JSON")
 
 
@@ -79,6 +82,8 @@ def from_plain(plain: Any, arrays: Arrays) -> Any:
     match plain:
         case list():
             return [from_plain(item, arrays) for item in plain]
+        case {"class": "Dict", "spaces": {"dict": items}}:
+            return spaces.Dict(from_plain(items, arrays))  # it would sort the keys of a dict
         case {"class": name, **arguments}:
             classes = Setting.classes | {cls.__name__: cls for cls in _SPACE_ARGUMENTS}
             return classes[name](**{str(k): from_plain(v, arrays) for k, v in arguments.items()})

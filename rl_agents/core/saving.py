@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import gymnasium as gym
 import numpy as np
 
-from rl_agents.core import archive, envs
+from rl_agents.core import archive, envs, observations
 from rl_agents.core.plain import Arrays, from_plain, to_plain
+from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Struct, is_library
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def save(agent: "Agent", path: archive.PathLike) -> None:
             "observation_space": agent.observation_space,
             "action_space": agent.action_space,
         },
-        "arguments": agent._arguments,
+        "arguments": agent._arguments_to_repeat(),
         "settings": agent._settings(),
         "state": state,
         "place": {"bookmark": agent._place.bookmark, "env_seed": agent._place.env_seed},
@@ -64,9 +65,16 @@ def load(
     real_env = None if env is None else envs.as_env(env)
     if real_env is not None:
         envs.check_spaces(real_env, stand_in.observation_space, stand_in.action_space)
+        _check_order(real_env.observation_space, stand_in.observation_space)
+    if "behaviour_policy" in changes:  # it brings its own epsilon, or has none
+        for section in ("arguments", "settings"):
+            saved[section].pop("epsilon", None)
     agent = cls(real_env or stand_in, **saved["arguments"] | changes)
 
+    is_reseeded = agent.seed != saved["arguments"].get("seed") and "seed" in changes
     for name, struct, attribute in agent.saved_parts():
+        if is_reseeded and isinstance(struct, Rng):
+            continue
         _restore(struct, attribute, arrays.get(name, saved["state"].get(name)), f"{path}: {name}")
     agent._log.fill(arrays["episode_returns"], arrays["episode_lengths"])
     for name, value in (saved["settings"] | saved["attributes"]).items():
@@ -91,6 +99,18 @@ class _StandIn(gym.Env[Any, Any]):
     def __init__(self, observation_space: Any, action_space: Any, gamma: float | None) -> None:
         self.observation_space, self.action_space = observation_space, action_space
         self.gamma = gamma
+
+
+def _check_order(space: observations.Space, saved: observations.Space) -> None:
+    """Gymnasium takes two Dicts for equal whatever their order, which numbers our states."""
+    if _keys(space) != _keys(saved):
+        raise ValueError(f"the agent's observation space is {saved}, in another order than {space}")
+
+
+def _keys(space: observations.Space) -> list[Any]:
+    if isinstance(space, gym.spaces.Dict):
+        return [(key, _keys(part)) for key, part in space.items()]
+    return list(map(_keys, space)) if isinstance(space, gym.spaces.Tuple) else []
 
 
 def _restore(struct: Struct, attribute: str, value: Any, label: str) -> None:

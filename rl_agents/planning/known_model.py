@@ -149,5 +149,5 @@ class GivenModel(Agent):
         self.model.hold(arrays)
         masks[:] = arrays.masks | ~live[:, None]
         self.encoder.masked = not masks.all()
-        self._scale += abs(arrays.rewards).max()
+        self._scale = max(self._scale, 1 + abs(arrays.rewards).max())
         self._arguments["model"] = arrays

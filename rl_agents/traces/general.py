@@ -137,6 +137,7 @@ class LambdaReturns(GeneralValues):
     def trace_decay(self, setting: Any) -> None:
         self._lambda = self._by_state("trace_decay", setting)
         self._arguments["trace_decay"] = self._lambda.setting
+        self._passed.add("trace_decay")
 
     def _set_lambda(self, setting: Any, learning_rate: Any) -> None:
         """A longer return is noisier, so lambda lowers the default step size."""

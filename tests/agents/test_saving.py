@@ -5,9 +5,19 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from agents.cases import car_tiles, snapshot
+from agents.cases import Script, car_tiles, snapshot
+from gymnasium.spaces import Dict, Discrete, MultiDiscrete
 
-from rl_agents import Agent, Linear, QLearning, Sarsa
+from rl_agents import (
+    ActorCritic,
+    Agent,
+    EpsilonGreedy,
+    HeuristicSearch,
+    Linear,
+    QLearning,
+    Sarsa,
+    TDPrediction,
+)
 from rl_agents.core import archive
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -132,3 +142,72 @@ def test_a_subclass_keeps_its_own_attributes(tmp_path):
     agent.report = print
     with pytest.raises(TypeError, match=r"report.*not_saved"):
         agent.save(tmp_path / "visits")
+
+
+def test_a_dict_space_keeps_its_order(tmp_path, in_python):
+    env = Script(observation_space=Dict(y=Discrete(2), x=Discrete(3)))
+    QLearning(env, initial_values=np.arange(18.0).reshape(6, 3)).save(tmp_path / "agent")
+    for given in (None, env):
+        loaded = QLearning.load(tmp_path / "agent", given)
+        assert loaded.action_values({"x": 0, "y": 1}).tolist() == [9, 10, 11]
+    with pytest.raises(ValueError, match="another order"):
+        QLearning.load(
+            tmp_path / "agent", Script(observation_space=Dict(x=Discrete(3), y=Discrete(2)))
+        )
+
+
+def test_a_space_keeps_its_dtype(tmp_path, in_python):
+    env = Script(observation_space=MultiDiscrete([2, 3], np.int32))
+    QLearning(env).save(tmp_path / "agent")
+    assert QLearning.load(tmp_path / "agent", env).env is env
+    assert QLearning.load(tmp_path / "agent").observation_space.dtype == np.int32
+
+
+def test_only_another_seed_at_load_gives_another_run(tmp_path, in_python):
+    QLearning("WindyGrid-v0", seed=0).learn(20).save(tmp_path / "agent")
+    plain, same, one, again, two = (
+        snapshot(QLearning.load(tmp_path / "agent", "WindyGrid-v0", **changes).learn(100))
+        for changes in ({}, {"seed": 0}, {"seed": 1}, {"seed": 1}, {"seed": 2})
+    )
+    assert plain == same != one == again != two
+
+
+@pytest.mark.parametrize("epsilon", [None, 0.2])
+def test_a_behaviour_policy_at_load_replaces_the_saved_epsilon(epsilon, tmp_path, in_python):
+    QLearning(Script(), epsilon=epsilon).save(tmp_path / "agent")
+    assert QLearning.load(tmp_path / "agent", behaviour_policy=EpsilonGreedy(0.5)).epsilon == 0.5
+    assert QLearning.load(tmp_path / "agent", behaviour_policy=[0, 1, 2]).epsilon is None
+
+
+class PassesAll(QLearning):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+
+
+class TakesLittle(ActorCritic):
+    def __init__(self, env, seed=None):
+        super().__init__(env, 0.1, seed=seed)
+
+
+class FixesPolicy(TDPrediction):
+    def __init__(self, env, **options):
+        super().__init__(env, target_policy=lambda state: state % 4, **options)
+
+
+class FixesDepth(HeuristicSearch):
+    def __init__(self, env, **options):
+        super().__init__(env, depth=2, **options)
+
+
+@pytest.mark.parametrize(
+    ("cls", "arguments"),
+    [(PassesAll, (0.5, 0.3)), (TakesLittle, ()), (FixesPolicy, ()), (FixesDepth, ())],
+)
+def test_a_subclass_with_its_own_constructor_is_made_again(cls, arguments, tmp_path, in_python):
+    agent = cls("WindyGrid-v0", *arguments, seed=0).learn(30)
+    agent.save(tmp_path / "agent")
+    assert agent.learn_seeds([0], 30).weights[0].tolist() == agent.weights.tolist()
+    loaded = cls.load(tmp_path / "agent")
+    loaded.set_env(agent.env)
+    unbroken = cls("WindyGrid-v0", *arguments, seed=0).learn(60)
+    assert snapshot(loaded.learn(30)) == snapshot(unbroken)
