@@ -1,7 +1,7 @@
 """Reads the text maps of grid problems."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 MAX_CELLS = 4_000_000
 
-Layout = str | Path | Iterable[str] | NDArray[np.str_]
+Layout = str | Path | Iterable[Sequence[str]] | NDArray[np.str_]
+_FORMS = "a list of rows, one string or a pathlib.Path"
 
 
 def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np.str_]:
@@ -41,6 +42,7 @@ def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np
             )
     if not rows:
         raise ValueError("the layout is empty")
+    _refuse_open_spaces(lines)
     for symbol in required:
         if not any(symbol in row for row in rows):
             raise ValueError(
@@ -65,13 +67,36 @@ def _is_title(line: str, last_row: str, symbols: str) -> bool:
 
 def _refuse_empty_cells(lines: list[str]) -> None:
     """Skipping a spreadsheet's empty cell would shift the rest of its row."""
+    if _is_tab_separated(lines):
+        lines = [line.replace("\t", ",") for line in lines]
     filled = [list(map(bool, re.split("[,;|]", line.translate(_SPACES)))) for line in lines]
     first = min((row.index(True) for row in filled), default=0)
     end = max((len(row) - row[::-1].index(True) for row in filled), default=0)
     for i, row in enumerate(filled):
         if False in (cells := row[first:end]):
-            column = cells.index(False)
-            raise ValueError(f"layout row {i}, column {column} is empty: write . for an open cell")
+            raise _empty_cell(i, cells.index(False))
+
+
+def _refuse_open_spaces(lines: list[str]) -> None:
+    """With no . on the map, uneven spaces are probably meant as open cells."""
+    if any(re.search("[.,;|\t]", line.strip()) for line in lines):
+        return
+    shapes = [re.sub(r"\S", "x", line.strip(" \t\ufeff")) for line in lines]
+    for i, shape in enumerate(shapes if len(set(shapes)) > 1 else ()):
+        if " " in shape:
+            raise _empty_cell(i, shape.index(" "))
+
+
+def _empty_cell(row: int, column: int) -> ValueError:
+    return ValueError(f"layout row {row}, column {column} is empty: write . for an open cell")
+
+
+def _is_tab_separated(lines: list[str]) -> bool:
+    """Whether tabs part the cells, and are not indentation or padding after a comma."""
+    if any(re.search("[,;|]", line) for line in lines):
+        return False
+    is_table = len({line.count("\t") for line in lines}) == 1
+    return is_table or any("\t" in line.strip() for line in lines)
 
 
 def _lines(layout: Layout) -> list[str]:
@@ -81,9 +106,11 @@ def _lines(layout: Layout) -> list[str]:
         layout = layout.read_text(encoding="utf-8-sig")
     if isinstance(layout, str):
         return layout.splitlines()
-    if isinstance(layout, np.ndarray) and layout.ndim == 2 and layout.dtype.kind == "U":
-        return ["".join(row) for row in layout.tolist()]
-    lines = list(layout) if isinstance(layout, Iterable) else [layout]
-    if not all(isinstance(line, str) for line in lines):
-        raise TypeError("layout must be a list of rows, one string or a pathlib.Path")
-    return lines
+    if isinstance(layout, Set | Mapping) or not isinstance(layout, Iterable):
+        raise TypeError(f"layout must be {_FORMS}, not a {type(layout).__name__}")
+    rows = layout.tolist() if isinstance(layout, np.ndarray) else layout
+    try:  # commas keep the place of a blank cell
+        lines = [row if isinstance(row, str) else ",".join(row) for row in rows]
+    except TypeError:
+        raise TypeError(f"layout must be {_FORMS}, and hold only text") from None
+    return "\n".join(lines).splitlines()

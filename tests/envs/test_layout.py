@@ -1,5 +1,6 @@
 """Maps as people type and save them."""
 
+import numpy as np
 import pytest
 from envs.support import make
 
@@ -25,6 +26,9 @@ def cells(layout):
         "\ufeff....\nsccg\n",
         "\n\n    . . . .  \n\n    S C C G\n  \n",
         ".\t.\t.\t.\nS\tC\tC\tG\n",
+        "Maze\t\t\t\t\n\t.\t.\t.\t.\t\n\t\t\t\t\n\tS\tC\tC\tG\n",
+        "....\n\t\tSCCG\t",
+        ".,\t.,\t.,\t.\nS,\tC,\tC,\tG",
         ".,.,.,.\nS, C, C, G,\n,,,\n",
         ";;;;;\n;.;.;.;.;\n;S;C;C;G;\n",
         '".",".",".","."\n"S","C","C","G"\n',
@@ -52,11 +56,21 @@ def test_a_map_reads_as_the_clean_one(text, tmp_path):
         ("....\nSCC.", "no G cell"),
         ("S,,,G\n,,,", "row 0, column 1 is empty"),
         ("S,G,\n,C,C", "row 0, column 2 is empty"),
+        ("S\t\tG\n\tC\tC", "row 0, column 1 is empty"),
+        ("S\tG\t\n\tC\tC", "row 0, column 2 is empty"),
+        ("S\t\n\tG", "row 0, column 1 is empty"),
+        ("S  C\n CG ", "row 0, column 1 is empty"),
+        (np.array([["S", "", "C"], [" ", "C", "G"]]), "row 0, column 1 is empty"),
     ],
 )
 def test_a_faulty_map_is_refused_with_its_place(text, message):
     with pytest.raises(ValueError, match=message):
         cells(text)
+
+
+@pytest.mark.parametrize("layout", [CLEAN, np.array(CLEAN), ["....\n", "SCCG\n"], ["....\nSCCG"]])
+def test_rows_may_be_lists_of_symbols_or_hold_line_ends(layout):
+    assert cells(layout) == CLEAN
 
 
 def test_a_map_past_the_limit_is_refused():
