@@ -1,7 +1,7 @@
 """Checks of constructor arguments. Each returns the value in its plain Python type."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -40,7 +40,8 @@ def each(
     check: Callable[..., T], name: str, values: Any, length: int | None = None, **bounds: float
 ) -> tuple[T, ...]:
     """Apply `check` to every item of a sequence of the given length, or of any but zero."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    # A dict would be read as its keys, and a set in an order of its own.
+    if isinstance(values, str | Mapping | Set) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a sequence of numbers, not {values!r}")
     items = tuple(check(f"{name}[{i}]", value, **bounds) for i, value in enumerate(values))
     if not items or length not in (None, len(items)):

@@ -92,8 +92,8 @@ class FiniteEnv(BookEnv):
     ) -> None:
         self.model = model.shifted(checks.number("reward_shift", reward_shift))
         self.states = States(range(model.n_states)) if states is None else states
-        if action_names is None:
-            action_names = [str(action) for action in range(model.n_actions)]
+        given_names = range(model.n_actions) if action_names is None else action_names
+        action_names = list(map(str, given_names))
         if (len(self.states), len(action_names)) != model.rows.shape:
             raise ValueError(
                 f"{len(self.states)} state labels and {len(action_names)} action names "
@@ -139,6 +139,9 @@ class FiniteEnv(BookEnv):
             action_names: A name per action.
             **options: `reward_shift` and `render_mode`.
         """
+        for name, given in (("states", states), ("action_names", action_names)):
+            if isinstance(given, set | frozenset):
+                raise TypeError(f"{name} must be a list: a set has no order")
         model = building.from_matrices(
             transitions, rewards, initial=initial, terminal=terminal, legal=legal
         )

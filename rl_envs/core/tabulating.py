@@ -20,7 +20,7 @@ MAX_STATES = 250_000  # by default: rules with no bound are then refused within 
 MAX_ACTIONS = 1_000_000
 MAX_BRANCHES = 1_000_000  # outcomes of one state and action
 END = "end"  # the terminal state of a table
-_SEVERAL = (list, range, Set)  # a tuple or a string is one label
+_SEVERAL = (list, range, Set)  # a tuple, a frozenset or a string is one label
 
 
 class Tabulated(NamedTuple):
@@ -210,6 +210,8 @@ def _in_order(name: str, labels: Any, limit: int) -> list[Any]:
 
 
 def _labels(given: Any) -> list[Any]:
+    if isinstance(given, frozenset):
+        return [given]
     labels = list(given) if isinstance(given, _SEVERAL) else [given]
     for label in labels:
         if not isinstance(label, Hashable):

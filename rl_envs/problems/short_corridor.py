@@ -1,6 +1,6 @@
 """The short corridor with switched actions (Example 13.1)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from rl_envs.core import checks
@@ -31,17 +31,17 @@ class ShortCorridor(FiniteEnv):
     def __init__(
         self,
         length: int = 3,
-        switched: Sequence[int] = (1,),
+        switched: Iterable[int] = (1,),
         step_reward: float = -1.0,
         observe_cell: bool = False,
         gamma: float = 1.0,
         **options: Any,
     ) -> None:
         self.length = checks.integer("length", length, 1, 10_000)
+        if not isinstance(switched, Iterable):
+            raise TypeError(f"switched must be a list of cells, not {switched!r}")
         self.switched = frozenset(
-            ()
-            if isinstance(switched, (tuple, list)) and not switched
-            else checks.each(checks.integer, "switched", switched, low=0, high=self.length - 1)
+            checks.integer("a cell of switched", cell, 0, self.length - 1) for cell in switched
         )
         reward = checks.number("step_reward", step_reward)
         self.observe_cell = checks.flag("observe_cell", observe_cell)

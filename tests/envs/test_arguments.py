@@ -6,18 +6,18 @@ import pytest
 
 BAD = {
     "WindyGrid-v0": {
-        "wind": [(0, 1), [0.5] * 10, "0001112210", 3, None],
+        "wind": [(0, 1), [0.5] * 10, "0001112210", 3, None, dict.fromkeys(range(10), 1)],
         "gusts": [(), (0.5,)],
         "n_actions": [5, 4.0, True],
         "step_reward": [np.nan, "-1"],
         "reward_shift": [np.inf, None],
-        "layout": [None, 3, [1, 2], ""],
+        "layout": [None, 3, [1, 2], "", {"S.........", ".........G"}],
     },
     "BookCliffWalking-v0": {"cliff_reward": [-np.inf], "step_reward": [None]},
     "CarRental-v0": {
         "max_cars": [0, 81, 10**9, 2.5],
         "max_move": [-1, 10**9],
-        "request_rates": [(3,), (3, -1), (3, np.nan), 3],
+        "request_rates": [(3,), (3, -1), (3, np.nan), 3, {0: 3, 1: 4}, {4, 3}],
         "return_rates": [(1, 2, 3), (1e9, 1)],
         "price": [np.nan],
         "move_cost": ["2"],

@@ -146,3 +146,16 @@ def test_a_large_sparse_problem_is_never_made_dense():
 def test_bad_input_is_refused_with_its_cause(arguments, message):
     with pytest.raises(ValueError, match=message):
         build(**arguments)
+
+
+@pytest.mark.parametrize("labels", [{"states": {*"abc"}}, {"action_names": {*"ab"}}])
+def test_labels_without_an_order_are_refused(labels):
+    with pytest.raises(TypeError, match="a set has no order"):
+        build(**labels)
+
+
+def test_action_names_may_be_numbers():
+    env = build(action_names=[-1, 1], render_mode="ansi")
+    env.reset(seed=0)
+    env.step(0)
+    assert "action -1" in env.render()

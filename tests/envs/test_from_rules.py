@@ -69,6 +69,13 @@ def test_forms_of_terminal(terminal):
     assert env.model.terminal.tolist() == [False, False, False, True]
 
 
+def test_a_frozenset_is_one_state():
+    full = frozenset({0, 1})
+    env = FiniteEnv.from_rules(lambda s, a: [(1, s - {a}, -1)], 2, full, 1, terminal=frozenset())
+    assert env.states[env.reset()[0]] == full
+    assert solve(env).start_value == -2
+
+
 def test_what_cannot_happen_finds_no_state():
     assert list(home(lambda s, a: [(1, s, 0), (0, s + "!", 0)]).states) == ["home"]
 
