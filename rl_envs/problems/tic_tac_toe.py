@@ -1,6 +1,7 @@
 """Tic-tac-toe against an opponent (Section 1.5, Exercises 1.1 to 1.4)."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,6 +100,10 @@ class TicTacToe(FiniteEnv):
         super().__init__(model, game.boards, boards.SQUARES, gamma=gamma, **options)
         if self._live:
             del self.model  # it gave the spaces and masks, but says nothing of this opponent
+
+    @cached_property
+    def _all_starts(self) -> NDArray[Any]:
+        return np.argwhere(~self.game.over).repeat(2, axis=1).astype(np.int64)
 
     def _make_rules(self) -> Rules:
         return self._live or super()._make_rules()

@@ -125,6 +125,14 @@ def test_a_function_is_asked_every_time_and_has_no_model():
         solve(env)
 
 
+def test_a_game_against_a_function_starts_anywhere():
+    env = make(ID, opponent=lambda board, rng: board.index("."))
+    starts = {env.reset(seed=seed, options={"anywhere": True})[0] for seed in range(50)}
+    assert len(starts) > 25
+    assert env.s in starts
+    assert not make(ID).model.terminal[list(starts)].any()
+
+
 @pytest.mark.parametrize("move", [4, 9, -1, 0.0, None, "0"])
 def test_a_bad_reply_is_refused_and_changes_nothing(move):
     env = make(ID, opponent=lambda board, rng: move)
