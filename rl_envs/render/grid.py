@@ -80,7 +80,7 @@ class GridScene(CellScene[GridWorld]):
             if cell not in self.env.grid.teleports:
                 colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
                 canvas.line([self.at(*cell), self.at(*end)], colour, width)
-        for cell in {cell for cell, _ in ages if self.side >= LEGIBLE}:
+        for cell in {cell for stretch in ages for cell in stretch if self.side >= LEGIBLE}:
             self._draw_badge(canvas, cell)
         cell = self._cell(trail.states[-1, INDEX])
         here, radius = self.at(*cell), max(5, self.side * 0.27)
@@ -134,6 +134,7 @@ class GridScene(CellScene[GridWorld]):
         if label:
             canvas.disc((x, y), side * 0.3, fill)
         if prize and side >= 44:
+            canvas.line([(x, y), (x, y + side * 0.42)], fill, side * 0.12)  # hides the trail
             canvas.text(f"{prize:+.3g}", (x, y + side * 0.33), side * 0.24, max_width=side * 0.9)
             y -= side * 0.07
         canvas.text(label, (x, y), max(12, side * 0.45), max_width=side * 0.8)

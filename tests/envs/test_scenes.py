@@ -49,6 +49,15 @@ def test_the_agent_is_drawn_in_its_cell():
     assert [*right - origin, below[0] - origin[0]] == pytest.approx([2 * side, 0, 0], abs=0.5)
 
 
+def test_the_trail_stops_short_of_a_cells_reward():
+    """Up into A and on to A': the picture of A and its +10 shows nothing of the walk."""
+    in_a = centre_of(AGENT, shown("TeleportGrid-v0", "rgb_array", [], (0, 1)))
+    side = centre_of(AGENT, shown("TeleportGrid-v0", "rgb_array", [], (1, 1)))[1] - in_a[1]
+    x, y = in_a.round().astype(int)
+    label = shown("TeleportGrid-v0", "rgb_array", [0, 0], (1, 1))[y : y + int(0.43 * side), x]
+    assert (label[:, 0] <= label[:, 2]).all()  # the trail is orange, the cell and its ink blue
+
+
 @pytest.mark.parametrize(("actions", "fell"), [([1], True), ([0, 1, 2], True), ([0, 2], False)])
 def test_a_fall_differs_from_a_walk_to_the_start(actions, fell):
     assert ("fell off the cliff" in shown("BookCliffWalking-v0", "ansi", actions)) == fell
