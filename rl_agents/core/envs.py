@@ -37,10 +37,16 @@ def is_patched(layer: Env) -> bool:
     return "step" in vars(layer) or "reset" in vars(layer)
 
 
+def time_limit(env: Env) -> int | None:
+    """The step at which a `TimeLimit` cuts an episode off, if one does."""
+    # `spec` would be public, but an env that was not made from an id has none.
+    limits = [layer._max_episode_steps for layer in wrappers(env) if isinstance(layer, TimeLimit)]
+    return min(limits, default=None)
+
+
 def never_ends(env: Env) -> bool:
     """Whether the env says that it is a continuing task, and has no time limit."""
-    limited = any(isinstance(layer, TimeLimit) for layer in wrappers(env))
-    return bool(getattr(env.unwrapped, "continuing", False)) and not limited
+    return bool(getattr(env.unwrapped, "continuing", False)) and time_limit(env) is None
 
 
 def discount(env: Env, gamma: float | None, default: float | None = None) -> float:

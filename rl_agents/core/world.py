@@ -104,7 +104,7 @@ class World(Struct):
         self.elapsed, self.time_limit = 0, MAX_COUNT
         for limit in self._limits if self.is_direct else ():
             self.elapsed = limit._elapsed_steps or 0
-            self.time_limit = min(limit._max_episode_steps, MAX_COUNT)
+            self.time_limit = min(envs.time_limit(limit) or MAX_COUNT, MAX_COUNT)
 
     def detach(self) -> None:
         """Leave the wrappers as `env.step` would have left them."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
-from gymnasium.wrappers import TimeLimit
 from numpy.typing import NDArray
 
 from rl_agents.core import checks
-from rl_agents.core.envs import Env, as_env, discount, wrappers
+from rl_agents.core.envs import Env, as_env, discount, time_limit
 from rl_agents.core.given import TOLERANCE
 from rl_agents.exact import guards, reading
 from rl_agents.exact.mdp import Flags, Floats, Mdp
@@ -37,9 +37,7 @@ class Problem:
     @property
     def time_limit(self) -> int | None:
         """The step at which the env cuts an episode off, if it does."""
-        layers = () if self.env is None else wrappers(self.env)
-        limits = [layer._max_episode_steps for layer in layers if isinstance(layer, TimeLimit)]
-        return min(limits, default=None)
+        return None if self.env is None else time_limit(self.env)
 
     def carried(self, name: str) -> Any:
         """Data that the env carries, such as its features, or None."""
@@ -122,8 +120,9 @@ def _from_model(model: Any) -> Problem:
 
 def _from_toy_text(table: Any, env: Any = None) -> Problem:
     states = _indices(table, getattr(env, "observation_space", None))
-    first = reading.entry(table, states.start)
-    actions = _indices(first, getattr(env, "action_space", None))
+    # Actions that only some states list must be found missing in the others, and not be left out.
+    fullest = max((reading.entry(table, state) for state in states), key=length_hint, default=())
+    actions = _indices(fullest, getattr(env, "action_space", None))
     mdp, rewards, by_outcome = reading.toy_text_mdp(table, states, actions)
     masks = mdp.allowed[: len(states)]
     if callable(getattr(env, "action_mask", None)):  # Taxi's advice to agents

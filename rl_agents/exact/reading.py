@@ -135,7 +135,8 @@ def entry(table: Any, *keys: int) -> Any:
         for key in keys:
             table = table[key]
     except (LookupError, TypeError):
-        raise ValueError(f"P{''.join(f'[{key}]' for key in keys)} is missing") from None
+        place = "".join(f"[{key}]" for key in keys)
+        raise ValueError(f"P{place} is missing: P must list every action of every state") from None
     return table
 
 

@@ -132,6 +132,13 @@ def test_a_bad_p(outcomes, message):
         )
 
 
+@pytest.mark.parametrize("form", [list, lambda items: dict(enumerate(items))])
+def test_an_action_that_the_first_state_lacks_is_not_left_out(form):
+    table = form([form([[(1, 1, 0, False)]]), form([[(1, 1, 0, True)], [(1, 1, 5, True)]])])
+    with pytest.raises(ValueError, match=r"P\[0\]\[1\] is missing"):
+        solve(table, 1)
+
+
 @pytest.mark.parametrize(
     "name", ["rows", "starts", "next_states", "probabilities", "pair_rewards", "terminal", "legal"]
 )
