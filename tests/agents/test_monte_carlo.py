@@ -55,6 +55,13 @@ def test_which_visits_count_and_that_nothing_bootstraps(agent, options, value, t
     assert agent.weights.flat[0] == value
 
 
+@pytest.mark.parametrize(("visits", "value"), [("first", 10), ("every", 5.5)])
+def test_the_ten_steps_of_exercise_5_5(visits, value):
+    agent = MonteCarloPrediction(Script(), gamma=1, visits=visits)
+    agent.learn_from(Episode([0] * 10 + [1], [0] * 10, [1] * 10, True))
+    assert agent.weights[0] == pytest.approx(value)
+
+
 def by_the_equations(episodes, of_actions, visits, importance_sampling, discounting_aware=False):
     """Equations 5.5, 5.6, 5.9, 5.10 and 5.15 as sums, at gamma 0.8."""
     sums, weights = np.zeros((2, 3, 3 if of_actions else 1))

@@ -132,6 +132,8 @@ def test_the_short_walks_have_values_in_a_line():
     five, nineteen = make("RandomWalk5-v0"), make("RandomWalk19-v0")
     assert_allclose(values(five)[1:-1], np.arange(1, 6) / 6)
     assert_allclose(values(nineteen)[1:-1], np.arange(-9, 10) / 10, atol=1e-12)
+    first_errors = values(five)[1:-1] - 0.5, values(nineteen)[1:-1]
+    assert_allclose([np.mean(e**2) ** 0.5 for e in first_errors], [0.2357, 0.5477], atol=5e-5)
     assert (five.states[five.reset()[0]], nineteen.reset()[0]) == ("C", 10)
 
 

@@ -85,19 +85,23 @@ def test_windy_grids(solver, view, name, steps):
 
 @every_solver
 @pytest.mark.parametrize(
-    ("name", "table", "corners"),
+    ("name", "table", "known"),
     [
-        ("CarRental-v0", RENTAL_POLICY, [421.414, 636.990]),
-        ("CarRentalModified-v0", MODIFIED_RENTAL_POLICY, [429.946, 603.537]),
+        ("CarRental-v0", RENTAL_POLICY, [421.414, 567.769, 574.948, 554.948, 636.990]),
+        (
+            "CarRentalModified-v0",
+            MODIFIED_RENTAL_POLICY,
+            [429.946, 563.864, 580.964, 559.980, 603.537],
+        ),
     ],
     ids=["plain", "modified"],
 )
-def test_car_rental(solver, name, table, corners):
+def test_car_rental(solver, name, table, known):
     moves = np.array([line.split()[2:] for line in table.strip().splitlines()], int)[::-1].ravel()
     env = gym.make(name)
     best = solver(env)
     assert (best.policy - 5).tolist() == moves.tolist()
-    assert best.values[[0, -1]] == pytest.approx(corners, abs=5e-4)
+    assert best.values[[0, 20, 220, 420, 440]] == pytest.approx(known, abs=5e-4)
     assert not (best.optimal_actions & ~env.unwrapped.model.legal).any()
     if solver is solve:
         # P has no mask, so a move of cars that are not there ties with the one it acts as.
@@ -107,8 +111,16 @@ def test_car_rental(solver, name, table, corners):
         assert from_p.values == pytest.approx(best.values, abs=1e-8)
 
 
-def test_rental_policy_changes_four_times_from_moving_nothing():
-    assert policy_iteration("CarRental-v0", initial_policy=np.full(441, 5)).iterations == 5
+def test_the_returns_of_exercises_3_8_and_3_9():
+    line = {t: {0: [(1, t + 1, reward, t == 4)]} for t, reward in enumerate([-1, 2, 6, 3, 2])}
+    assert policy_value(line, gamma=0.5) == pytest.approx([2, 6, 8, 4, 2])
+    sevens = {0: {0: [(1, 1, 2, False)]}, 1: {0: [(1, 1, 7, False)]}}
+    assert policy_value(sevens, gamma=0.9) == pytest.approx([65, 70])
+
+
+@pytest.mark.parametrize("name", ["CarRental-v0", "CarRentalModified-v0"])
+def test_rental_policy_changes_four_times_from_moving_nothing(name):
+    assert policy_iteration(name, initial_policy=np.full(441, 5)).iterations == 5
 
 
 @every_solver
