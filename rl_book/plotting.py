@@ -10,28 +10,26 @@ from typing import Any
 import numpy as np
 
 from rl_agents.experiments import Results
-from rl_book import problems
 from rl_book.figures import FIGURES, Drawing, Figure
+from rl_book.figures.naming import find
 
 FORMATS = ("png", "pdf", "svg")
 
 
 def write_figures(typed: Sequence[str], quick: bool, folder: Path, file_format: str) -> None:
-    if typed == ["list"]:
+    if [word.lower() for word in typed] == ["list"]:
+        width = max(map(len, FIGURES))
         for name, listed in FIGURES.items():
-            print(f"{name:16}{listed.title}")
+            print(f"{name:{width}}  {listed.title}")
         return
     if (suffix := file_format.lower().lstrip(".")) not in FORMATS:
         raise ValueError(f"--format must be one of {', '.join(FORMATS)}, not {file_format!r}")
-    hint = "see `rl-book figure list`"
-    names = (
-        FIGURES if "all" in typed else [problems.resolve(x, FIGURES, "figure", hint) for x in typed]
-    )
+    names = find(typed)
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
         start = time.perf_counter()
         path = write(FIGURES[name], FIGURES[name](quick=quick), folder, suffix)
-        print(f"{path} ({time.perf_counter() - start:.1f} s)", flush=True)
+        print(f"{path} ({time.perf_counter() - start:.2f} s)", flush=True)
 
 
 def write(figure: Figure, drawing: Drawing, folder: Path, suffix: str = "png") -> Path:

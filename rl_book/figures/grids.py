@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm, to_rgba_array
+from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, to_rgba_array
 from numpy.typing import ArrayLike
 
-from rl_book.figures.style import INK
+from rl_book.figures.style import INK, signed
 
 _FILLS = {"#": "#707884", "S": "#f6dfb4", "C": "#e9b7b3", "T": "#c8cbd0"}
 _FILLS |= dict.fromkeys("GF", "#b2d4c3")
+_TINTS = LinearSegmentedColormap.from_list("tints", ["#eba59c", "white", "#8fbbe6"])
 _ARROW: dict[str, Any] = {"width": 0.04, "headwidth": 4.5, "headlength": 4.5, "headaxislength": 4}
 
 
@@ -63,15 +64,25 @@ def draw_path(ax: Axes, env: Any, states: Sequence[int] | ArrayLike, **style: An
     ax.plot(columns, rows, **look | style)
 
 
+def grid_table(env: Any, values: ArrayLike, arrows: Any = None) -> dict[str, Any]:
+    """A row per cell, with its value and the names of its arrows."""
+    rows, columns = np.indices(env.unwrapped.cells.shape).reshape(2, -1)
+    table = {"row": rows, "column": columns, "value": values}
+    if arrows is not None:
+        names = np.array(env.unwrapped.action_names)
+        table["actions"] = np.array([" ".join(names[chosen]) for chosen in arrows])
+    return table
+
+
 def _write_values(
     ax: Axes, cells: Any, values: Any, digits: int, fontsize: float, limit: float | None
 ) -> None:
     shown = np.ma.masked_where((cells == "#") | np.isnan(values), values)
     tinted = np.ma.masked_where(np.isin(cells, list("GT")), shown)
     norm = CenteredNorm(halfrange=limit or np.abs(np.nan_to_num(values, neginf=0)).max() or 1)
-    ax.imshow(tinted, cmap="RdBu", norm=norm, alpha=0.4, interpolation="nearest")
+    ax.imshow(tinted, cmap=_TINTS, norm=norm, interpolation="nearest")
     for row, column in np.argwhere(~np.ma.getmaskarray(shown)):
-        text = f"{values[row, column]:z.{digits}f}".replace("-", "\N{MINUS SIGN}")
+        text = signed(values[row, column], digits)
         ax.text(column, row, text, ha="center", va="center", size=fontsize, in_layout=False)
 
 

@@ -11,12 +11,19 @@ from typing import Any
 
 import matplotlib.figure
 import matplotlib.style
+import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.experiments import Results
-from rl_book.figures.style import STYLE
+from rl_book.figures.style import STYLE, use_symbols
 
 Table = Results | Mapping[str, ArrayLike]  # a study, or columns of one length
+
+
+def columns(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """One table from several with the same columns. A single value fills its part's column."""
+    filled = [np.broadcast_arrays(*map(np.atleast_1d, part.values())) for part in parts]
+    return dict(zip(parts[0], map(np.concatenate, zip(*filled, strict=True)), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,7 @@ class Figure:
         ours: The settings that the book does not state.
         quick: The settings that `quick=True` shrinks.
         differences: Where the result departs from the printed one, and why.
+        also: Other names that the command takes for it, where it answers to several.
     """
 
     name: str
@@ -45,6 +53,7 @@ class Figure:
     ours: Sequence[str]
     quick: Mapping[str, Any]
     differences: str
+    also: Sequence[str]
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -65,6 +74,7 @@ class Figure:
         settings = {**self.defaults, **(self.quick if quick else {}), **changes}
         with matplotlib.style.context(STYLE):
             drawing = self.function(**settings)
+            use_symbols(drawing.plot)
             drawing.plot.suptitle(f"{self.heading}: {self.title}")
         return replace(drawing, settings=settings)
 
@@ -79,11 +89,12 @@ def figure(
     ours: Sequence[str] = (),
     quick: Mapping[str, Any] | None = None,
     differences: str = "",
+    also: Sequence[str] = (),
 ) -> Callable[[Callable[..., Drawing]], Figure]:
     """Register a function as the figure `name`."""
 
     def register(function: Callable[..., Drawing]) -> Figure:
-        FIGURES[name] = Figure(name, title, function, ours, quick or {}, differences)
+        FIGURES[name] = Figure(name, title, function, ours, quick or {}, differences, also)
         return FIGURES[name]
 
     return register
