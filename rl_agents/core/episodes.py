@@ -8,6 +8,7 @@ from rl_agents.core.structs import Floats, Integers, Struct, compiled
 class EpisodeLog(Struct):
     """Compiled code cannot grow an array, so Python makes room before each episode."""
 
+    resizes_arrays = True
     enabled: bool
     size: int
     returns: Floats

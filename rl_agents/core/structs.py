@@ -86,8 +86,8 @@ class _Number:
 class _Reference:
     """Has no `__get__`, so reading costs nothing: Python finds the value in the `__dict__`."""
 
-    def __init__(self, name: str, word: int, is_fixed: bool) -> None:
-        self.name, self.word = name, word
+    def __init__(self, name: str, word: int, is_fixed: bool, keeps_shape: bool = False) -> None:
+        self.name, self.word, self.keeps_shape = name, word, keeps_shape
         self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
 
     def __set__(self, struct: Any, value: Any) -> None:
@@ -99,7 +99,12 @@ class _Reference:
                 f"{self.name} is used by compiled code, so it must keep its type. A number that "
                 "may hold a fraction must start as a float, such as 0.0"
             )
-        vars(struct)[self.name] = value
+        if self.keeps_shape and isinstance(old, np.ndarray) and not _is_like(value, old):
+            raise ValueError(
+                f"{self.name} must stay a contiguous {old.dtype} array of shape {old.shape}: "
+                f"write into it, as in {self.name}[:] = ..."
+            )
+        vars(struct)[self.name] = struct._held[self.name] = value
         for i, word in enumerate(_words(value), self.word):
             struct._views["Q"][i] = word
 
@@ -151,10 +156,13 @@ class Struct:
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
     saved: ClassVar[list[str]] = []
 
+    # Our kernels check no index, so our arrays keep their shapes, unless their class sees to it.
+    resizes_arrays: ClassVar[bool] = False
+
     _members: ClassVar[dict[str, _Number | _Reference]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
     _n_words: ClassVar[int] = 1
-    _MACHINERY: ClassVar = ("_memory", "_views", "_address", "_kernels", "_layout")
+    _MACHINERY: ClassVar = ("_memory", "_views", "_address", "_kernels", "_layout", "_held")
 
     def __init_subclass__(cls) -> None:
         own = _annotations(cls)
@@ -163,7 +171,7 @@ class Struct:
         for base in reversed(cls.__mro__):
             for name, annotation in _annotations(base).items():
                 if name not in cls._members:
-                    cls._add_member(name, annotation)
+                    cls._add_member(name, annotation, is_library(base) and not cls.resizes_arrays)
         if not is_library(cls):
             cls._infer_members()
 
@@ -188,9 +196,11 @@ class Struct:
                 setattr(cls, name, cls._members[name])
 
     @classmethod
-    def _add_member(cls, name: str, annotation: Any) -> None:
-        word, code = cls._n_words, _CODES.get(annotation)
-        member = _Number(name, word, code) if code else _Reference(name, word, annotation == Fixed)
+    def _add_member(cls, name: str, annotation: Any, keeps_shape: bool) -> None:
+        word, code, is_fixed = cls._n_words, _CODES.get(annotation), annotation == Fixed
+        member = (
+            _Number(name, word, code) if code else _Reference(name, word, is_fixed, keeps_shape)
+        )
         cls._members[name] = member
         cls._n_words += 1 if code else 1 + MAX_DIMENSIONS
         setattr(cls, name, member)
@@ -209,6 +219,7 @@ class Struct:
         self._address = ctypes.addressof(self._memory)
         self._kernels: dict[str, Callable[..., Any]] = {}
         self._layout: Layout | None = None
+        self._held: dict[str, Any] = {}  # NumPy refuses to `resize` an array that is held twice
 
     def __getstate__(self) -> dict[str, Any]:
         numbers = {n: getattr(self, n) for n, m in self._members.items() if type(m) is _Number}
@@ -311,6 +322,10 @@ def _is_plain_array(value: Any) -> bool:
         and value.flags.c_contiguous
         and 1 <= value.ndim <= MAX_DIMENSIONS
     )
+
+
+def _is_like(value: Any, array: NDArray[Any]) -> bool:
+    return _kind(value) == _kind(array) and np.shape(value) == array.shape
 
 
 def _kind(value: Any) -> Any:

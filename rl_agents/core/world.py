@@ -63,6 +63,8 @@ class World(Struct):
         self._may_go_direct = (
             may_go_direct
             and isinstance(env.action_space, Discrete)
+            and env.action_space.n == len(percept.mask)
+            and (percept.space is env.observation_space or percept.space == env.observation_space)
             and hasattr(env.unwrapped, "compiled_step")
             and all(_is_understood(layer) for layer in layers)
             and len(self._limits) <= 1

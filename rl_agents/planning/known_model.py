@@ -55,6 +55,7 @@ class ModelArrays(Setting):
 class KnownModel(Struct):
     """Serves as a distribution model and as a sample model. Rewards are the expected ones."""
 
+    resizes_arrays = True
     rows: Any
     rewards: Floats
     starts: Any

@@ -187,6 +187,7 @@ class BookEnv(gym.Env[Any, Any]):
             self._is_compilable
             and self.observation_space is self._spaces[0]
             and self.action_space is self._spaces[1]
+            and (self._spaces[1].start, self._spaces[1].n) == (0, len(self.action_names))
             and getattr(self.step, "__func__", None) is _STEP
             and getattr(self.reset, "__func__", None) is _RESET
         )

@@ -2,6 +2,7 @@
 
 import copy
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from numba.core.codegen import JITCodeLibrary
@@ -9,6 +10,7 @@ from numba.core.codegen import JITCodeLibrary
 from rl_agents import CompileError, QLearning, compiled
 from rl_agents.core.randomness import Rng
 from rl_agents.core.structs import Struct
+from rl_agents.core.world import World
 
 
 class Tally(Struct):
@@ -72,3 +74,32 @@ def test_a_redefined_rule_never_runs_its_old_code():
 def test_numba_still_has_the_steps_that_inlined_methods_leave_out():
     steps = "_finalize_final_module", "_finalize_dynamic_globals"
     assert all(hasattr(JITCodeLibrary, step) for step in steps)
+
+
+@pytest.mark.parametrize("table", [np.zeros((2, 4)), np.zeros((70, 4), int), np.zeros((4, 70)).T])
+def test_an_array_that_kernels_index_cannot_be_resized_or_swapped_for_a_misfit(table):
+    agent = QLearning("rl_envs:WindyGrid-v0")
+    with pytest.raises(ValueError, match=r"weights must stay .* \(70, 4\)"):
+        agent.q.weights = table
+    with pytest.raises(ValueError, match="cannot resize"):
+        agent.q_values.resize((2, 4))
+    agent.q.weights = np.ones((70, 4))
+    assert agent.q_values.sum() == 280
+
+
+def test_an_env_whose_action_space_was_edited_offers_no_compiled_step():
+    env = gym.make("rl_envs:WindyGrid-v0")
+    env.reset()
+    env.action_space.n = 40
+    assert env.unwrapped.compiled_step() is None
+
+
+@pytest.mark.parametrize(
+    "other", ["WindyGridKings-v0", "BookMountainCar-v0", "BookCliffWalking-v0"]
+)
+def test_a_compiled_step_never_writes_into_the_arrays_of_other_spaces(other):
+    agent, env = QLearning("rl_envs:WindyGrid-v0"), gym.make(other)
+    env.reset()
+    world = World(env, agent._incoming, may_go_direct=True)
+    world.attach()
+    assert not world.is_direct
