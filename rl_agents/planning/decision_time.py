@@ -40,6 +40,7 @@ class DecisionTimePlanner(GivenModel):
     scores: Floats  # the value of each action, as the last search found it
     search_rng: Rng  # seeded before every search
     _search_seed: int  # of the searches that must give the same answer every time
+    _round: int  # shifts that seed
 
     def __init__(
         self,
@@ -88,7 +89,7 @@ class DecisionTimePlanner(GivenModel):
 
     @compiled
     def _search_repeatably(self, state: int) -> None:
-        self.search_rng.seed(state + (self._search_seed << 28))
+        self.search_rng.seed(state + ((self._search_seed + self._round) << 28))
         self._search(state)
 
     @compiled

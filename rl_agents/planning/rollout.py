@@ -53,6 +53,28 @@ class Rollout(DecisionTimePlanner):
             self._arguments["rollout_policy"] = self.rollout_policy.probabilities
         self.sides = np.ones(len(self.values))
 
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+        action_masks: Any = None,
+    ) -> tuple[Any, Any]:
+        """As `Agent`'s. A `deterministic` search's draws follow from the observation and `state`.
+
+        Pass back the `state` that it returns. Otherwise each visit to a state repeats the same
+        sampling error, which can loop for ever.
+        """
+        if not deterministic:
+            return super().predict(observation, state, episode_start, False, action_masks)
+        n_searches = 0 if state is None else checks.count("state", state)
+        self._round = n_searches % 2**32
+        try:
+            return super().predict(observation, n_searches + 1, episode_start, True, action_masks)
+        finally:
+            self._round = 0
+
     @compiled
     def _search(self, state: int) -> None:
         for action in range(self._n_actions):

@@ -13,6 +13,7 @@ from rl_agents import (
     QPlanning,
     Rollout,
     SampleAverage,
+    evaluate_policy,
     policy_value,
     solve,
 )
@@ -168,3 +169,13 @@ def test_a_model_that_is_missing_or_may_be_wrong_is_refused(cls):
 def test_rtdp_asks_where_it_knows_no_bound():
     with pytest.raises(ValueError, match="initial_values="):
         RTDP(fork(), gamma=1)
+
+
+@pytest.mark.parametrize("cls", [Rollout, MCTS])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_deterministic_search_is_repeatable_and_still_leaves_the_maze(cls, seed):
+    agent = cls("DynaMaze-v0", seed=seed)
+    assert evaluate_policy(agent, "DynaMaze-v0", 1, max_episode_steps=2000) == (1, 0)
+    for state in (None, 7):
+        first, again = (agent.predict(np.arange(6), state, deterministic=True) for _ in range(2))
+        np.testing.assert_equal(first, again)
