@@ -111,6 +111,7 @@ class Agent(Learner):
         progress_bar: bool = False,
         continue_episode: bool = False,
         log_episodes: bool = True,
+        reset_num_timesteps: bool = False,
     ) -> Self:
         """Learn for so many more steps or episodes, whichever come first.
 
@@ -120,7 +121,13 @@ class Agent(Learner):
             continue_episode: Go on with the open episode even though we cannot tell that the env
                 is where we left it. Otherwise that episode ends as truncated.
             log_episodes: Whether to add to `episode_returns` and `episode_lengths`.
+            reset_num_timesteps: Stable-Baselines3's keyword. Counts and schedules always run on.
         """
+        if reset_num_timesteps and self.num_timesteps:
+            raise ValueError(
+                "reset_num_timesteps must be False, as counts and schedules always run on: "
+                "to explore afresh, assign a new epsilon"
+            )
         steps, episodes = self._check_goal(total_timesteps, total_episodes)
         self._check_weights()
         self._log.enabled = bool(log_episodes)
@@ -261,6 +268,10 @@ class Agent(Learner):
         env = envs.as_env(env)
         envs.check_spaces(env, self.observation_space, self.action_space)
         self._place.move_to(env)
+
+    def get_env(self) -> envs.Env:
+        """`env`, by Stable-Baselines3's name."""
+        return self.env
 
     @property
     def env(self) -> envs.Env:

@@ -1,8 +1,11 @@
 """Calls back into the user's code during `learn`."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from rl_agents.core import checks
 
@@ -21,12 +24,25 @@ class Every:
     episodes: int | None = None
 
     def __post_init__(self) -> None:
-        if not callable(self.function):
-            raise TypeError(f"a callback must be a function of the agent, not {self.function!r}")
+        if not _takes_one_argument(self.function):
+            raise TypeError(
+                f"a callback must be a function of the agent alone, not {self.function!r}. In "
+                "place of Stable-Baselines3's kinds, pass Every(lambda agent: ..., steps=1000)"
+            )
         if (self.steps is None) == (self.episodes is None):
             raise ValueError("Every needs either steps= or episodes=")
         unit = "episodes" if self.steps is None else "steps"
         checks.count(unit, getattr(self, unit), 1)
+
+
+def _takes_one_argument(function: Any) -> bool:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(None)
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions do not tell
+        pass
+    return True
 
 
 Callbacks = Function | Every | Sequence[Function | Every] | None
@@ -59,7 +75,7 @@ class Timetable:
             if (due := self._next_multiple(callback)) > self._due[i]:
                 self._due[i] = due
                 answer = callback.function(self._agent)
-                go_on &= answer is None or bool(answer)
+                go_on &= answer is not False and answer is not np.False_
         return go_on
 
     def _next_multiple(self, callback: Every) -> int:

@@ -17,6 +17,8 @@ MAKE_WRAPPERS = (PassiveEnvChecker, OrderEnforcing, TimeLimit)
 def as_env(env: Env | str) -> Env:
     """Make the env of an id, and refuse what is not a single Gymnasium env."""
     if isinstance(env, str):
+        if env in ("MlpPolicy", "CnnPolicy", "MultiInputPolicy"):
+            raise TypeError(f"the env comes first: these agents have no network, so omit {env!r}")
         return gym.make(env)
     if hasattr(env, "num_envs"):
         raise TypeError(f"{type(env).__name__} is a vector env: pass a single one, from gym.make")

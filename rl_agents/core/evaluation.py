@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from gymnasium.wrappers import TimeLimit
 
 from rl_agents.core import checks, envs
 from rl_agents.core.agent import Agent
 
 DEFAULT_CAP = 10_000
+
+
+def default_cap(env: envs.Env) -> int:
+    """The step at which to cut an episode off, if the user names none."""
+    return DEFAULT_CAP if envs.time_limit(env) is None else checks.MAX_COUNT
 
 
 def play_episode(
@@ -56,7 +60,10 @@ def evaluate_policy(
     n_eval_episodes: int = 10,
     deterministic: bool = True,
     *,
+    render: bool = False,
+    reward_threshold: float | None = None,
     return_episode_rewards: bool = False,
+    warn: bool = True,
     max_episode_steps: int | None = None,
     seed: int | None = None,
 ) -> tuple[Any, Any]:
@@ -64,15 +71,17 @@ def evaluate_policy(
 
     Args:
         model: Anything with `predict`. It is given the env's masks if it takes `action_masks`.
+        render: Call `env.render()` after each step.
+        reward_threshold: Raise an AssertionError unless the mean is above this.
         return_episode_rewards: Return the list of returns and the list of lengths instead.
+        warn: Whether to warn of episodes that were cut off.
         max_episode_steps: Where to cut an episode off, with a warning. By default at the env's
             own time limit, or after 10,000 steps.
         seed: For the first reset. By default nothing is reseeded.
     """
     env = envs.as_env(env)
     if max_episode_steps is None:
-        limited = any(isinstance(layer, TimeLimit) for layer in envs.wrappers(env))
-        max_episode_steps = checks.MAX_COUNT if limited else DEFAULT_CAP
+        max_episode_steps = default_cap(env)
     cap = checks.count("max_episode_steps", max_episode_steps, 1)
     returns, lengths, n_capped = [], [], 0
     for episode in range(checks.count("n_eval_episodes", n_eval_episodes, 1)):
@@ -82,14 +91,19 @@ def evaluate_policy(
         total = 0.0
         for length, (reward, is_over) in enumerate(steps):
             total += reward
+            if render and length:
+                env.render()
             if length == cap:
                 n_capped += not is_over
                 break
         returns.append(total)
         lengths.append(length)
-    if n_capped:
+    if n_capped and warn:
         message = f"{n_capped} of {len(returns)} episodes were cut off after {cap:,} steps"
         warnings.warn(f"{message}; see max_episode_steps", stacklevel=2)
+    mean = float(np.mean(returns))
+    if reward_threshold is not None and not mean > reward_threshold:
+        raise AssertionError(f"the mean return, {mean:g}, is not above {reward_threshold:g}")
     if return_episode_rewards:
         return returns, lengths
-    return float(np.mean(returns)), float(np.std(returns))
+    return mean, float(np.std(returns))

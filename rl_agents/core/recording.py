@@ -8,11 +8,10 @@ from typing import Any
 
 import gymnasium as gym
 from gymnasium.spaces import Discrete
-from gymnasium.wrappers import TimeLimit
 
 from rl_agents.core import checks, envs, given, observations
 from rl_agents.core.encoders import Featureless, Table
-from rl_agents.core.evaluation import DEFAULT_CAP, play_episode
+from rl_agents.core.evaluation import default_cap, play_episode
 from rl_agents.core.randomness import Rng
 from rl_agents.core.replay import Episode
 
@@ -37,12 +36,9 @@ def record_episodes(
         seed: For the first reset, and for drawing from probabilities.
     """
     env = envs.as_env(env)
+    cap = default_cap(env)
     if max_episode_steps is not None:
         cap = checks.count("max_episode_steps", max_episode_steps, 1)
-    elif any(isinstance(layer, TimeLimit) for layer in envs.wrappers(env)):
-        cap = checks.MAX_COUNT
-    else:
-        cap = DEFAULT_CAP
     seed = None if seed is None else checks.count("seed", seed)
     if deterministic is None:
         deterministic = not hasattr(policy, "policy_probabilities")

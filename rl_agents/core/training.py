@@ -78,7 +78,7 @@ class Bursts:
     def __init__(self, loop: Loop, method: str) -> None:
         self.interrupted = False
         self._loop, self._method = loop, method
-        self._size = 256
+        self._size = 1  # a planner's step may take a second
         self._show_progress: Callable[[], None] = lambda: None
 
     @contextmanager
@@ -101,7 +101,7 @@ class Bursts:
         status = loop.call(self._method)
         if size == self._size and loop.steps_to_pause <= 0:
             pace = _BURST_SECONDS / (time.perf_counter() - start + 1e-9)
-            self._size = int(size * min(pace, 16)) + 1
+            self._size = int(min(size * pace, max(16 * size, 256))) + 1
         if fault := loop.fault(status):
             raise fault
         self._show_progress()

@@ -36,3 +36,13 @@ def test_the_optimal_policy_earns_its_value():
 def test_an_endless_episode_is_cut_off_with_a_warning():
     with pytest.warns(UserWarning, match="2 of 2 episodes were cut off after 10,000 steps"):
         assert evaluate_policy(Fixed([0] * 70), "WindyGrid-v0", 2) == (-10_000, 0)
+
+
+def test_the_keywords_of_stable_baselines(recwarn):
+    env, frames = Script((0, 1, False, False)), []
+    env.render = lambda: frames.append(len(env.actions))
+    options = {"max_episode_steps": 3, "warn": False}
+    assert evaluate_policy(Fixed([0]), env, 1, render=True, reward_threshold=2, **options) == (3, 0)
+    assert (frames, len(recwarn)) == ([1, 2, 3], 0)
+    with pytest.raises(AssertionError, match="3, is not above 3"):
+        evaluate_policy(Fixed([0]), env, 1, reward_threshold=3, **options)

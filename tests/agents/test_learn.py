@@ -12,6 +12,7 @@ import pytest
 from agents.cases import Script, car_tiles, snapshot
 
 from rl_agents import DivergenceError, Every, Exponential, Linear, QLearning, Sarsa, Uniform
+from rl_agents.core.callbacks import Timetable
 from rl_envs.problems.cliff import CliffWalking
 
 CLIFF = "BookCliffWalking-v0"
@@ -256,3 +257,33 @@ def test_an_envs_own_exception_comes_out(error):
     with pytest.raises(error, match="mine"):
         agent.learn(10)
     assert agent.learn(2, continue_episode=True).episode_lengths.tolist() == [3]
+
+
+@pytest.mark.parametrize("answer", [0, 0.0, [], np.zeros(2)])
+def test_only_false_from_a_callback_stops_learning(answer, in_python):
+    assert QLearning(CLIFF).learn(5, lambda agent: answer).num_timesteps == 5
+
+
+def test_stable_baselines_habits_work_or_are_refused_before_a_step(in_python):
+    agent = QLearning(CLIFF).learn(2, reset_num_timesteps=True)
+    agent.learn(total_timesteps=3, reset_num_timesteps=False)
+    assert agent.get_env() is agent.env
+    with pytest.raises(ValueError, match="reset_num_timesteps must be False"):
+        agent.learn(1, reset_num_timesteps=True)
+    for callback in (object(), lambda local_names, global_names: True):
+        with pytest.raises(TypeError, match="function of the agent alone"):
+            agent.learn(1, callback)
+    assert agent.num_timesteps == 5
+    with pytest.raises(TypeError, match="env comes first"):
+        QLearning("MlpPolicy", agent.env)
+
+
+def test_python_gets_a_turn_after_each_slow_step(monkeypatch, in_python):
+    class Slow(QLearning):
+        def _update(self, *step):
+            time.sleep(0.03)
+
+    turns, agent = [], Slow(CLIFF)
+    monkeypatch.setattr(Timetable, "call_due", lambda _: turns.append(agent.num_timesteps) or True)
+    agent.learn(3)
+    assert turns == [1, 2, 3]
