@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-interop lint benchmark gallery
+.PHONY: demo test test-interop lint benchmark gallery figures
 
 demo: .venv/.test
 	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
@@ -23,6 +23,10 @@ benchmark: .venv/.peers
 
 gallery: .venv/.test
 	$(BIN)/python docs/make_gallery.py
+
+figures: .venv/.test
+	$(BIN)/rl-book figure all --out figures
+	$(BIN)/python docs/make_figures.py figures
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -12,6 +12,7 @@ GROUPS = (
     "solvers",
     "experiments",
     "features",
+    "figures",
 )
 
 
