@@ -19,7 +19,8 @@ from rl_book.figures.style import panels, percent, reference
     ours=["runs", "games", "looks", "learning_rate", "epsilon"],
     quick={"runs": 1, "games": 1000, "looks": 2, "exercises": ("1.3",)},
     differences="The book has no plot. We show the exact chance that the learner's greedy moves "
-    "beat a random opponent, and the variants of Exercises 1.1 to 1.4.",
+    "beat a random opponent, and the variants of Exercises 1.1 to 1.4. It starts high, "
+    "since the untrained player takes any winning move and otherwise fills a row.",
 )
 def tic_tac_toe(
     runs: int = 5,

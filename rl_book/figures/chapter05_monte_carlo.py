@@ -133,7 +133,7 @@ def _off_policy(env_id: str, importance_sampling: str) -> Make:
 
 
 def _log_points(last: int) -> Any:
-    return np.unique(np.geomspace(1, last, 600).round())
+    return np.unique(np.geomspace(1, last, 1000).round())
 
 
 def _by_hand(per_state: Any) -> Any:
