@@ -11,14 +11,17 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
+from scipy.cluster.vq import vq
 
 from rl_book.figures import FIGURES, Figure
 from rl_book.plotting import write
 
 PAGE = Path(__file__).with_name("figures.md")
 PICTURES = Path(__file__).with_name("pictures") / "figures"
-PICTURE_BYTES = 16_000
+PICTURE_BYTES = 17_000
+PICTURE_COLOURS = 32
 
 _INTRODUCTION = """\
 # Figures
@@ -90,15 +93,29 @@ def shrunk(plot: Path) -> bytes:
     """The largest palette PNG that is within `PICTURE_BYTES`, short of becoming unreadable."""
     with Image.open(plot) as opened:
         whole = opened.convert("RGB")
+    palette = _palette(whole)
     for share in (0.75, 0.68, 0.6, 0.54, 0.48, 0.42):
         size = round(whole.width * share), round(whole.height * share)
-        small = whole.resize(size, Image.Resampling.HAMMING)
-        small.quantize(32, Image.Quantize.FASTOCTREE).save(
-            file := io.BytesIO(), "PNG", optimize=True
-        )
+        pixels = np.asarray(whole.resize(size, Image.Resampling.HAMMING)).reshape(-1, 3)
+        # Pillow's own mapping is coarse enough to turn a white page grey.
+        nearest = vq(pixels.astype(float), palette)[0].astype(np.uint8)
+        small = Image.frombytes("P", size, nearest.tobytes())
+        small.putpalette(palette.astype(np.uint8).tobytes())
+        small.save(file := io.BytesIO(), "PNG", optimize=True)
         if file.tell() <= PICTURE_BYTES:
             break
     return file.getvalue()
+
+
+def _palette(plot: Image.Image) -> np.ndarray:
+    """The commonest colours that can be told apart, so that pale fills and thin lines survive."""
+    counted = sorted(plot.getcolors(plot.width * plot.height), reverse=True)[:5000]
+    counts, colours = (np.array(each, float) for each in zip(*counted, strict=True))
+    chosen, gaps = [], np.full(len(counts), 255.0)
+    for _ in range(PICTURE_COLOURS):
+        chosen.append(colours[np.argmax(np.sqrt(counts) * gaps**1.5)])
+        gaps = np.minimum(gaps, np.linalg.norm(colours - chosen[-1], axis=1))
+    return np.array(chosen)
 
 
 def write_pictures(folder: Path) -> None:
