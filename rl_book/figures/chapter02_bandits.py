@@ -120,7 +120,7 @@ def gradient_bandit(
     "A parameter study of the bandit methods",
     differences="At step sizes of 1 and 2 the gradient bandit earns about 0.05 less than printed. "
     "Its baseline leaves out the present reward, as the gradient needs; with that reward included, "
-    "a simulation gives the printed level.",
+    "a simulation at step size 2 gives the printed level.",
     quick={"runs": 100},
 )
 def parameter_study(
