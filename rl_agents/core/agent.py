@@ -98,6 +98,7 @@ class Agent(Learner):
         features = read_features(features, env)
         if self._arguments.get("features") is not None:
             self._arguments["features"] = features  # which, unlike the other forms, can be saved
+        history = checks.count("history", history, 2)
         super().__init__(env.observation_space, self._n_actions, features, history, own_seed)
         if self._has_own_steps():
             self.action_space = own_predict.SeededActions(actions, self.rng)
@@ -144,7 +145,7 @@ class Agent(Learner):
 
         All are checked before any is learned from. An open episode ends as truncated.
         """
-        checks.number("gamma", self.gamma, 0, 1)
+        self._check_gamma()
         self._check_weights()
         replay(self, episodes)
         self._warn()
@@ -226,6 +227,7 @@ class Agent(Learner):
         Sarsa chooses its next action here, and the next `act` returns it. To replay recorded
         data, pass the recorded one as `next_action`.
         """
+        self._check_gamma()
         self._given.read(observation, action_mask)
         self._incoming.read(next_observation, None if terminated else next_action_mask)
         following = NONE if next_action is None else self._recorded_index(next_action)
@@ -239,7 +241,7 @@ class Agent(Learner):
             raise observations.outside(
                 self.observation_space, observation if is_first else next_observation
             )
-        self._place.bookmark = None
+        self._place.forget()
         self._check_weights()
 
     @compiled
@@ -255,6 +257,7 @@ class Agent(Learner):
 
     def save(self, path: PathLike) -> None:
         """Write all that learning on needs to an .npz file."""
+        self._check_gamma()
         self._check_weights()
         saving.save(self, path)
 
@@ -324,7 +327,7 @@ class Agent(Learner):
 
     def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
         envs.check_spaces(self.env, self.observation_space, self.action_space)
-        checks.number("gamma", self.gamma, 0, 1)
+        self._check_gamma()
         if self.needs_episodes and envs.never_ends(self.env):
             raise ValueError(
                 f"{type(self).__name__} learns when an episode ends, and {self.env.unwrapped} is a "
@@ -334,6 +337,11 @@ class Agent(Learner):
 
     def _check_recorded(self, batch: observations.Numbers, actions: Integers) -> None:
         """Refuse an episode that the rule cannot learn from."""
+
+    def _check_gamma(self) -> None:
+        """Users assign it directly."""
+        if not 0 <= self.gamma <= 1:
+            checks.number("gamma", self.gamma, 0, 1)
 
     def _check_weights(self) -> None:
         if self.call("_has_diverged"):

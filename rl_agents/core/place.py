@@ -50,6 +50,10 @@ class Place:
         """Whether it is known not to be."""
         return self._moved if self.bookmark is None else not self.is_unchanged()
 
+    def forget(self) -> None:
+        """The agent has learned from steps that may not be the env's."""
+        self.bookmark, self._moved = None, True
+
     def note_use(self, env: Env) -> None:
         """Someone else is stepping `env`, which may be ours."""
         self._moved |= self._env is not None and env.unwrapped is self._env.unwrapped

@@ -51,7 +51,7 @@ def replay(agent: "Agent", episodes: Episode | Iterable[Episode]) -> None:
         return
     tape = _Tape(agent, checked)
     agent._abandon_episode()
-    agent._place.bookmark = None
+    agent._place.forget()
     try:
         with deferred_interrupt(tape.stop):
             while tape.row < tape.n_rows:

@@ -43,9 +43,8 @@ class Trace(Struct):
         kind: str = "accumulating",
         cutoff: float = TRACE_CUTOFF,
     ) -> None:
-        if not isinstance(kind, str) or kind not in KINDS:
-            raise ValueError(f"trace must be one of {', '.join(map(repr, KINDS))}, not {kind!r}")
-        self.encoder, self.n_columns, self.kind = encoder, n_columns, KINDS.index(kind)
+        self.encoder, self.n_columns = encoder, n_columns
+        self.kind = checks.choice("trace", kind, KINDS)
         if self.kind in (REPLACING, CLEARING) and not _has_binary_features(encoder):
             raise ValueError(
                 f"{kind} traces need a table or binary features: use 'dutch' or 'accumulating'"

@@ -66,6 +66,7 @@ def train(
                 agent._check_weights()
             if not timetable.call_due():
                 break
+            agent._check_gamma()
             if place.env is not world.env:
                 raise RuntimeError("a callback called set_env: do that between two learn calls")
             if callbacks and place.was_moved():

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.core import envs
+from rl_agents.core import checks, envs
 from rl_agents.core.encoders import Rows
 from rl_agents.core.learner import NONE
 from rl_agents.core.schedules import Schedule
@@ -38,8 +38,7 @@ class ResidualGradient(GeneralPrediction):
         **options: Any,
     ) -> None:
         super().__init__(env, learning_rate, **options)
-        if not isinstance(naive, bool | np.bool_):
-            raise TypeError(f"naive must be True or False, not {naive!r}")
+        self.naive = checks.flag("naive", naive)
         if not (naive or isinstance(self.encoder, Rows)):
             raise ValueError(
                 "ResidualGradient needs two steps from the very same state, so it must be able to "
@@ -47,7 +46,7 @@ class ResidualGradient(GeneralPrediction):
             )
         if learning_rate is None and not naive:
             self.learning_rate = self.alpha.value / 10
-        self.naive, n_states = bool(naive), len(self.encoder.masks)
+        n_states = len(self.encoder.masks)
         self._successors, self._discounts = np.full(n_states, NONE), np.zeros(n_states)
 
     def index_limits(self) -> dict[str, int]:

@@ -59,7 +59,7 @@ class QPlanning(GivenModel, BackgroundPlanner):
 
     def plan(self, n_updates: int) -> Self:
         """Make so many more updates, without a step in the env."""
-        checks.number("gamma", self.gamma, 0, 1)
+        self._check_gamma()
         for left in range(checks.count("n_updates", n_updates), 0, -_BURST):
             self.call("_plan", min(left, _BURST))
             self._check_weights()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.core import envs
+from rl_agents.core import checks, envs
 from rl_agents.core.by_state import ByState, make_by_state
 from rl_agents.core.prediction import StateValueAgent
 from rl_agents.core.step_sizes import LearningRate
@@ -59,7 +59,8 @@ class TDPrediction(TDAgent, StateValueAgent):
         super().__init__(env, learning_rate, gamma=gamma, history=max(history, n + 1), **options)
         if control_variates and summed_errors:
             raise ValueError("pass either control_variates= or summed_errors=, not both")
-        self._has_control_variates, self._sums_errors = bool(control_variates), bool(summed_errors)
+        self._has_control_variates = checks.flag("control_variates", control_variates)
+        self._sums_errors = checks.flag("summed_errors", summed_errors)
         is_off_policy = self.target_policy is not self.policy
         self.window = Window(
             self.encoder, n, is_off_policy=is_off_policy, weighs=not control_variates

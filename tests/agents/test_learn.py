@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from agents.cases import Script, car_tiles, snapshot
 
-from rl_agents import DivergenceError, Every, Exponential, Linear, QLearning, Sarsa, Uniform
+from rl_agents import Agent, DivergenceError, Every, Exponential, Linear, QLearning, Sarsa, Uniform
 from rl_agents.core.callbacks import Timetable
 from rl_envs.problems.cliff import CliffWalking
 
@@ -287,3 +287,27 @@ def test_python_gets_a_turn_after_each_slow_step(monkeypatch, in_python):
     monkeypatch.setattr(Timetable, "call_due", lambda _: turns.append(agent.num_timesteps) or True)
     agent.learn(3)
     assert turns == [1, 2, 3]
+
+
+def test_a_step_replayed_in_a_callback_is_not_joined_to_the_envs_next(in_python):
+    agent = QLearning(Script(ONWARD))
+    agent.learn(4, Every(lambda agent: agent.update(1, 0, 0.0, 2, False), steps=2))
+    assert agent.q_values[0].any()
+    assert not agent.q_values[2].any()
+
+
+def test_an_assigned_gamma_is_checked_before_it_is_used_or_saved(tmp_path, in_python):
+    agent = QLearning(CLIFF)
+    for use in (
+        lambda: agent.learn(5, lambda agent: setattr(agent, "gamma", 7)),
+        lambda: agent.update(0, 0, 0, 1, False),
+        lambda: agent.save(tmp_path / "agent"),
+    ):
+        with pytest.raises(ValueError, match="gamma must be between 0 and 1"):
+            use()
+    assert agent.num_timesteps == 1
+
+
+def test_a_rule_has_room_for_a_state_and_the_next():
+    with pytest.raises(ValueError, match="history"):
+        Agent("BookMountainCar-v0", features=car_tiles(), history=0)
