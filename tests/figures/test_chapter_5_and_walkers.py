@@ -32,7 +32,8 @@ def test_5_3_weighted_sampling_has_the_smaller_early_error():
     ordinary, weighted = (dict(zip(errors.points, row, strict=True)) for row in errors.mean())
     assert ordinary[1] > 3
     assert ordinary[10] == pytest.approx(1.1, abs=0.4)
-    assert weighted[1] < weighted[7] == pytest.approx(0.6, abs=0.1)
+    # The printed 0.6 is a mean of 100 runs. Over 100,000 it is 0.50.
+    assert weighted[1] < weighted[7] == pytest.approx(0.5, abs=0.06)
     assert [ordinary[100], weighted[100]] == pytest.approx([0.1, 0.1], abs=0.04)
     assert max(ordinary[1000], weighted[1000]) < 0.02
 
