@@ -11,6 +11,7 @@ from rl_agents.exact.updates import Change, improve, improve_in_place
 MAX_SWEEPS = 10_000  # past this, solving the equations is quicker
 _EVALUATIONS = 24  # the most sweeps between two improvements
 _CLOSE_ROUNDS = 4
+_FAST_ROUNDS = 32  # if states mixed fast, so many improvements would have been enough
 _MAX_ROUNDS = MAX_SWEEPS // _EVALUATIONS
 
 
@@ -27,7 +28,8 @@ def iterate_truncated(mdp: Mdp, gamma: float, tol: float) -> Estimate:
     sweeper = _Sweeper(mdp, gamma, tol)
     sweeps = SharedSweeps(mdp, gamma) if mdp.shares_long_rows else GatheredSweeps(mdp, gamma)
     while not sweeper.improve() and sweeper.iterations < _MAX_ROUNDS:
-        mixes_fast = sweeper.evaluate(sweeps)
+        # Values also settle at once where news of a far prize creeps on by one state a round.
+        mixes_fast = sweeper.evaluate(sweeps) and sweeper.iterations < _FAST_ROUNDS
         if mixes_fast and not mdp.shares_long_rows:
             sweeper.settle_close_calls(sweeps)
         if not (mixes_fast or mdp.shares_long_rows):

@@ -9,10 +9,13 @@ from rl_agents.exact.mdp import Actions, Flags, states_of
 _PATIENCE = 1e6  # steps
 
 
-def ending_policy(graph: Graph, pairs: Flags, policy: Actions, gamma: float) -> Actions:
+def ending_policy(
+    graph: Graph, pairs: Flags, policy: Actions, gamma: float, preferred: Flags | None = None
+) -> Actions:
     """Keep `policy` where it leads to the end, and head there by `pairs` where it does not.
 
-    `pairs` must come from `Graph.surely_reaching`. States that have none keep their action.
+    `pairs` must come from `Graph.surely_reaching`. States that have none keep their action. Those
+    that can end by the `preferred` ones among `pairs` take that way.
     """
     mdp = graph.mdp
     can_end = states_of(pairs)
@@ -23,4 +26,8 @@ def ending_policy(graph: Graph, pairs: Flags, policy: Actions, gamma: float) -> 
         keep &= Equations(mdp.following(policy), 1 - 0.01 / _PATIENCE).steps < _PATIENCE
     if (keep | ~can_end).all():
         return policy
-    return np.where(keep | ~can_end, policy, graph.heading_for(pairs, mdp.terminal))
+    onward = graph.heading_for(pairs, mdp.terminal)
+    if preferred is not None:
+        preferred = graph.surely_reaching(preferred, mdp.terminal)
+        onward = np.where(states_of(preferred), graph.heading_for(preferred, mdp.terminal), onward)
+    return np.where(keep | ~can_end, policy, onward)

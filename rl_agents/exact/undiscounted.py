@@ -10,7 +10,7 @@ import numpy as np
 
 from rl_agents.exact.graph import Graph, recurrent_classes
 from rl_agents.exact.improvement import Watcher, improve_until_stable
-from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp, name_states, states_of
+from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp, name_states, near_best, states_of
 from rl_agents.exact.solution import Estimate
 from rl_agents.exact.termination import ending_policy
 
@@ -76,6 +76,9 @@ def _improve_with_exits(mdp: Mdp, guess: Estimate | None, watch: Watcher | None)
     if guess is None:
         policy = graph.heading_for(mdp.allowed, mdp.terminal)
     else:
-        policy = ending_policy(graph, mdp.allowed, guess.policy, gamma=1)
+        drift = 1e-9 * abs(guess.values).max()  # rounding adds up over thousands of sweeps
+        # The nearest end is often an exit, from which a prize would be won back a step at a time.
+        greedy = near_best(mdp.q_values(guess.values, 1), drift)
+        policy = ending_policy(graph, mdp.allowed, guess.policy, 1, preferred=greedy)
     found = improve_until_stable(mdp, 1, policy, watch, refuse_loops)
     return found if guess is None else found.after(guess)
