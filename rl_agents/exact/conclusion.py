@@ -10,6 +10,8 @@ from rl_agents.exact.problem import Problem
 from rl_agents.exact.solution import Estimate, Solution
 from rl_agents.exact.termination import ending_policy
 
+_NEAR = 10  # steps from the end
+
 
 def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
     mdp, values = problem.mdp, estimate.values
@@ -28,7 +30,7 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
     error_bound = float(bounds.error(residual, size))
     # Undiscounted, there is a bound only if every step costs, and then greedy policies end.
     if gamma < 1 or np.isinf(bounds.error(residual + close_tie, size)):
-        policy = _ending(mdp, gamma, optimal, policy, estimate.policy, trapped)
+        policy = _ending(mdp, gamma, optimal, policy, estimate.policy, trapped, tie == close_tie)
 
     shown = slice(problem.n_states)
     return Solution(
@@ -45,7 +47,13 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
 
 
 def _ending(
-    mdp: Mdp, gamma: float, optimal: Flags, smallest: Actions, found: Actions, trapped: Flags
+    mdp: Mdp,
+    gamma: float,
+    optimal: Flags,
+    smallest: Actions,
+    found: Actions,
+    trapped: Flags,
+    ties_are_close: bool,
 ) -> Actions:
     """Undiscounted, a greedy policy may circle and never collect. The one we found does not."""
     policy = found if gamma == 1 else smallest
@@ -55,15 +63,33 @@ def _ending(
     graph = Graph(mdp)
     useful = optimal & ~trapped[:, None] & ~(mdp.staying() & live[:, None])
     pairs = graph.surely_reaching(useful, mdp.terminal)
-    return ending_policy(graph, pairs, np.where(pairs.any(axis=1), smallest, policy), gamma)
+    can_end = pairs.any(axis=1)
+    if gamma < 1 and ties_are_close and _end_is_out_of_sight(graph, optimal):
+        return np.where(can_end, graph.heading_for(pairs, mdp.terminal), policy)
+    return ending_policy(graph, pairs, np.where(can_end, smallest, policy), gamma)
+
+
+def _end_is_out_of_sight(graph: Graph, optimal: Flags) -> bool:
+    """Far enough away, discounting ties all actions, and the smallest may drift off for ages."""
+    mdp = graph.mdp
+    blind = (optimal == mdp.allowed).all(axis=1) & (optimal.sum(axis=1) > 1) & ~mdp.terminal
+    return bool(blind.any()) and graph.depth(blind) > _NEAR
+
+
+def rank(q_values: Floats, tie: float, close_tie: float) -> tuple[Floats, Flags, Actions]:
+    """Per state: the best value, the actions within `tie`, and the first within `close_tie`."""
+    bests, policy = np.empty(len(q_values)), np.empty(len(q_values), np.intp)
+    tied = np.empty(q_values.shape, np.bool_)
+    _rank(q_values, tie, close_tie, bests, tied, policy)
+    return bests, tied, policy
 
 
 @kernel
-def rank(q_values: Floats, tie: float, close_tie: float) -> tuple[Floats, Flags, Actions]:
-    """Per state: the best value, the actions within `tie`, and the first within `close_tie`."""
+def _rank(
+    q_values: Floats, tie: float, close_tie: float, bests: Floats, tied: Flags, policy: Actions
+) -> None:
+    """A kernel that returned several arrays would turn Ctrl-C into a SystemError."""
     n_states, n_actions = q_values.shape
-    bests, policy = np.empty(n_states), np.empty(n_states, np.intp)
-    tied = np.empty(q_values.shape, np.bool_)
     for state in range(n_states):
         best, first = -np.inf, 0
         for action in range(n_actions):
@@ -72,4 +98,3 @@ def rank(q_values: Floats, tie: float, close_tie: float) -> tuple[Floats, Flags,
             tied[state, action] = q_values[state, action] >= best - tie
             first = action if q_values[state, action] >= best - close_tie else first
         bests[state], policy[state] = best, first
-    return bests, tied, policy

@@ -28,10 +28,10 @@ class Graph:
         """The states from which `pairs` have a chance to lead to `targets`."""
         return np.isfinite(self._search(pairs, targets)[0])
 
-    def depth(self) -> float:
-        """The most steps that any state needs to have a chance of ending, if it has one."""
+    def depth(self, states: Flags | bool = True) -> float:
+        """The most steps that any of `states` needs to have a chance of ending, if it has one."""
         steps = self._search(self.mdp.allowed, self.mdp.terminal)[0]
-        return float(steps.max(where=np.isfinite(steps), initial=0))
+        return float(steps.max(where=np.isfinite(steps) & states, initial=0))
 
     def lasting(self, pairs: Flags) -> Flags:
         """Those of `pairs` after which one can keep to `pairs` for ever."""

@@ -68,7 +68,8 @@ def checked_mdp(
         refuse(rows_with(next_states >= len(rows))[rows], "a next state does not exist")
     if not probabilities.min(initial=0) >= 0:
         refuse(rows_with(~(probabilities >= 0))[rows], "a probability is negative or NaN")
-    totals, means = _row_sums(starts, probabilities, outcome_rewards)
+    totals, means = np.empty((2, len(starts) - 1))
+    _sum_rows(starts, probabilities, outcome_rewards, totals, means)
     drift = max(totals.max() - 1, 1 - totals.min())
     if drift > TOLERANCE:
         worst = abs(totals - 1).argmax()
@@ -165,9 +166,10 @@ def _lists_all(starts: Indices, next_states: Indices, n_states: int) -> bool:
 
 
 @partial(kernel, fastmath={"reassoc"})
-def _row_sums(starts: Indices, probabilities: Floats, rewards: Floats) -> tuple[Floats, Floats]:
-    """Each row's total probability and mean reward."""
-    totals, means = np.empty(len(starts) - 1), np.empty(len(starts) - 1)
+def _sum_rows(
+    starts: Indices, probabilities: Floats, rewards: Floats, totals: Floats, means: Floats
+) -> None:
+    """Write each row's total probability and mean reward."""
     for row in range(len(totals)):
         total = mean = size = 0.0
         for outcome in range(starts[row], starts[row + 1]):
@@ -177,4 +179,3 @@ def _row_sums(starts: Indices, probabilities: Floats, rewards: Floats) -> tuple[
         totals[row] = total
         # A fair bet must come to exactly 0, or repeating it would seem to pay without end.
         means[row] = 0.0 if abs(mean) < 4 * EPSILON * size else mean / total
-    return totals, means

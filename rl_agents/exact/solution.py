@@ -39,7 +39,7 @@ class Solution(Evaluation):
 
     Attributes:
         policy: An optimal action per state. It terminates wherever an optimal policy does. Of
-            tied actions it takes the smallest, unless that puts off the end.
+            tied actions it takes the smallest, unless that may put off the end.
         optimal_actions: A (states, actions) mask of the legal actions that the solver's own error
             cannot tell from the best.
         probabilities: With `epsilon`, pi(a | s) of the policy that favours `policy`.

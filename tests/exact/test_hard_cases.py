@@ -3,6 +3,7 @@
 import signal
 import tracemalloc
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from exact.problems import END, SOLVERS, grid, moves
@@ -156,3 +157,21 @@ def test_a_row_that_all_states_share_is_not_copied(gamma):
     assert peak < 2000 * n
     for values in found:
         assert values[1:] == pytest.approx(-1 / (1 - gamma * (1 - 1 / n)), rel=1e-10)
+
+
+def test_a_far_prize_does_not_take_an_improvement_per_step():
+    best = solve(gym.make("LineWalker-v0", n_cells=2000, gamma=0.999))
+    assert best.start_value == pytest.approx(0.999**1998)
+    assert best.iterations < 100
+
+
+def test_a_far_prize_among_free_loops_does_not_either():
+    best = solve(gym.make("EscapeMaze-v0", scale=(1, 40)))
+    assert best.start_value == pytest.approx(1)
+    assert best.iterations < 100
+
+
+def test_where_discounting_hides_the_goal_the_policy_still_heads_for_it():
+    best = solve(gym.make("LineWalker-v0", n_cells=500, slip=0.2))
+    assert best.optimal_actions[0].all()
+    assert best.policy[:-1].all()
