@@ -30,7 +30,8 @@ SCALES = ((1, 1), (1, 2), (2, 2), (2, 4), (4, 4), (4, 8), (8, 8), (8, 16))
     ours=["runs", "scales", "learning_rate", "epsilon", "threshold", "slack", "max_episodes"],
     quick={"runs": 2, "scales": SCALES[:4]},
     differences="The book's data come from another paper, with settings that it does not give. "
-    "We count a maze as solved when the greedy path is within 1.2 times the shortest.",
+    "We count a maze as solved when the greedy path is within 1.2 times the shortest, and find a "
+    "larger gain than its factor of 5 to 10.",
 )
 def prioritized_sweeping(
     runs: int = 5,
@@ -114,8 +115,8 @@ def rod_maneuvering(episodes: int = 200, planning_steps: int = 50, seed: int = 0
     "example-8.6",
     "RTDP on the racetrack",
     quick={"runs": 2},
-    differences="The book does not print its track, so the counts are near its own but not equal. "
-    "RTDP runs for the 4000 episodes that the book reports it needed.",
+    differences="The book does not print its track, so the counts differ: DP takes 41 sweeps, "
+    "not 28. RTDP runs for the 4000 episodes that the book reports it needed.",
 )
 def rtdp_on_the_racetrack(
     runs: int = 25, episodes: int = 4000, theta: float = 1e-4, last_episodes: int = 20

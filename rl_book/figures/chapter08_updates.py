@@ -170,10 +170,10 @@ def _start_values(
             axes.plot(x, curve, dashes, color=f"C{i}", label=f"b = {b}, {name}")
         tables.append({"branching": np.full(len(x), b), "updates": x, **curves})
     axes.set(title=f"{states:,} states", xlabel="Computation time, in expected updates")
-    axes.set(ylabel="Value of the start state under the greedy policy")
+    axes.set(ylabel="Greedy policy's value at the start")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.locator_params("x", nbins=5)
-    axes.legend()
+    axes.legend(loc="center right", bbox_to_anchor=(1, 0.6), ncols=len(branching), columnspacing=1)
     return _joined(tables)
 
 
