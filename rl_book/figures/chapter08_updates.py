@@ -173,7 +173,8 @@ def _start_values(
     axes.set(ylabel="Greedy policy's value at the start")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.locator_params("x", nbins=5)
-    axes.legend(loc="center right", bbox_to_anchor=(1, 0.6), ncols=len(branching), columnspacing=1)
+    compact: dict[str, Any] = {"ncols": len(branching), "columnspacing": 1, "fontsize": 8.5}
+    axes.legend(loc="center right", bbox_to_anchor=(1, 0.6), **compact)
     return _joined(tables)
 
 
