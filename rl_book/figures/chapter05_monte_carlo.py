@@ -28,8 +28,7 @@ STICK, HIT = range(2)
 )
 def blackjack_prediction(episodes: Sequence[int] = (10_000, 500_000), seed: int = 0) -> Drawing:
     env: Any = gym.make("BookBlackjack-v0")
-    policy = env.unwrapped.target_policy
-    agent = Make(MonteCarloPrediction, target_policy=policy, behaviour_policy=policy)
+    policy, agent = env.unwrapped.target_policy, MonteCarloPrediction
     study = run_study(
         env, agent, seeds=[seed], episodes=max(episodes), at=episodes, record="values"
     )

@@ -79,8 +79,8 @@ class Blackjack(FiniteEnv):
         exploring_starts: Whether to start in any of the 200 states with equal probability.
         naturals: Whether a natural is more than an ordinary 21.
         dealer_sticks: The least sum on which the dealer sticks, soft or hard.
-        target_sticks: The least sum on which `target_policy` sticks. `behaviour_policy` takes
-            either action with probability 1/2.
+        target_sticks: The least sum on which `target_policy` sticks. With a `start`, there is
+            also a `behaviour_policy`, which takes either action with probability 1/2.
     """
 
     scene = "cards:CardsScene"
@@ -113,7 +113,8 @@ class Blackjack(FiniteEnv):
         super().__init__(*problem, gamma=gamma, **options)
         hits = np.array([len(state) == 3 and state[0] < target_sticks for state in self.states])
         self.target_policy = read_only(np.column_stack([~hits, hits]))
-        self.behaviour_policy = read_only(np.full((len(states), 2), 0.5))
+        if start is not None:  # Example 5.4 is off policy, and Example 5.1 is not
+            self.behaviour_policy = read_only(np.full((len(states), 2), 0.5))
 
     def _play(self, state: Any, action: str) -> Iterator[Outcome]:
         total, showing = state[:2]

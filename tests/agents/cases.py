@@ -64,7 +64,7 @@ CASES = [
     Case(rl_agents.Bandit, "Gambler-v0", _CHANGING),
     Case(rl_agents.GradientBandit, "AssociativeBandit-v0", {"learning_rate": Linear(2, 0.1, 900)}),
     Case(rl_agents.GradientBandit, "Gambler-v0", {"initial_values": Uniform(-1, 1)}),
-    Case(rl_agents.MonteCarloPrediction, "BookBlackjack-v0"),
+    Case(rl_agents.MonteCarloPrediction, "BookBlackjackFixedStart-v0"),
     Case(rl_agents.MonteCarloControl, "Gambler-v0", {"exploring_starts": True}),
     Case(
         rl_agents.MonteCarloControl,

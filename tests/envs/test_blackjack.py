@@ -64,6 +64,7 @@ def test_the_fixed_start_of_example_5_4():
     assert env.states[start] == (13, 2, True)
     assert policy_value(env, env.target_policy)[start] == pytest.approx(-0.277204, abs=6e-7)
     assert (env.behaviour_policy == 0.5).all()
+    assert not hasattr(make("BookBlackjack-v0"), "behaviour_policy")
 
 
 def test_exploring_starts_are_uniform_over_the_books_states():
