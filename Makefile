@@ -7,7 +7,7 @@ demo: .venv/.test
 	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 test-interop: .venv/.test .venv/.interop
 	$(BIN)/pytest -q tests/interop

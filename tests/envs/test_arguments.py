@@ -38,7 +38,7 @@ BAD = {
 @pytest.mark.parametrize(
     ("env_id", "name", "value"),
     [(i, name, value) for i in BAD for name, values in BAD[i].items() for value in values],
-    ids=str,
+    ids=lambda value: "set" if isinstance(value, set) else str(value),
 )
 def test_the_error_names_the_argument(env_id, name, value):
     with pytest.raises((TypeError, ValueError)) as caught:
