@@ -2,20 +2,20 @@
 
 from rl_agents.bandits import Bandit, GradientBandit
 from rl_agents.core.agent import Agent
-from rl_agents.core.callbacks import Every
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.diagnosis import CompileError
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.compiling.diagnosis import CompileError
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.evaluation import evaluate_policy, play_episode
 from rl_agents.core.learner import DivergenceError
-from rl_agents.core.policies import UCB, EpsilonGreedy
-from rl_agents.core.prediction import StateValueAgent
+from rl_agents.core.parts.policies import UCB, EpsilonGreedy
+from rl_agents.core.parts.schedules import Exponential, Linear
+from rl_agents.core.parts.step_sizes import SampleAverage, Unbiased
+from rl_agents.core.parts.values import Uniform
 from rl_agents.core.recording import record_episodes
 from rl_agents.core.replay import Episode
-from rl_agents.core.schedules import Exponential, Linear
-from rl_agents.core.seeds import Runs
-from rl_agents.core.step_sizes import SampleAverage, Unbiased
-from rl_agents.core.structs import compiled
-from rl_agents.core.values import Uniform
+from rl_agents.core.running.callbacks import Every
+from rl_agents.core.running.seeds import Runs
 from rl_agents.exact import (
     AverageReward,
     AverageRewardSolution,

@@ -5,12 +5,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from rl_agents.core import envs
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.features import Features
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate, SampleAverage
-from rl_agents.core.structs import compiled
-from rl_agents.core.values import Uniform
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.features import Features
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate, SampleAverage
+from rl_agents.core.parts.values import Uniform
 
 
 class Bandit(ActionValueAgent):

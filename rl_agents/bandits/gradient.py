@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks, envs, observations
+from rl_agents.core.bases.stochastic import StochasticAgent
+from rl_agents.core.compiling.structs import Flags, Floats, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.schedules import Rate, Schedule
-from rl_agents.core.step_sizes import LearningRate, SampleAverage, StepSize, make_step_size
-from rl_agents.core.stochastic import StochasticAgent
-from rl_agents.core.structs import Flags, Floats, compiled
-from rl_agents.core.values import ActionValues, Uniform
+from rl_agents.core.parts.schedules import Rate, Schedule
+from rl_agents.core.parts.step_sizes import LearningRate, SampleAverage, StepSize, make_step_size
+from rl_agents.core.parts.values import ActionValues, Uniform
 
 
 class GradientBandit(StochasticAgent):

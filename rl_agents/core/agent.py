@@ -10,17 +10,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from rl_agents.core import checks, envs, observations, own_predict, saving, training
-from rl_agents.core.archive import PathLike
-from rl_agents.core.arguments import passes_on, positional_names
-from rl_agents.core.callbacks import Callbacks
-from rl_agents.core.encoders import Encoder, Featureless, count_rows
-from rl_agents.core.features import Features
+from rl_agents.core import checks, envs, observations
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled, fallback, is_library
 from rl_agents.core.learner import NONE, DivergenceError, Learner
-from rl_agents.core.place import Place
+from rl_agents.core.own import own_predict
+from rl_agents.core.parts.encoders import Encoder, Featureless, count_rows
+from rl_agents.core.parts.features import Features
 from rl_agents.core.replay import Episode, replay
-from rl_agents.core.seeds import Runs, train_seeds
-from rl_agents.core.structs import Flags, Floats, Integers, compiled, fallback, is_library
+from rl_agents.core.running import training
+from rl_agents.core.running.callbacks import Callbacks
+from rl_agents.core.running.place import Place
+from rl_agents.core.running.seeds import Runs, train_seeds
+from rl_agents.core.storage import saving
+from rl_agents.core.storage.archive import PathLike
+from rl_agents.core.storage.arguments import passes_on, positional_names
 from rl_agents.features.reading import read_features
 
 FOREIGN_GAMMA = 0.99

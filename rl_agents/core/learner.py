@@ -4,13 +4,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from rl_agents.core.encoders import Encoder
-from rl_agents.core.episodes import EpisodeLog
-from rl_agents.core.features import Features, make_encoder
-from rl_agents.core.hint import Hint
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
 from rl_agents.core.observations import Numbers, Percept, Space
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.own.hint import Hint
+from rl_agents.core.parts.encoders import Encoder
+from rl_agents.core.parts.features import Features, make_encoder
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.running.episodes import EpisodeLog
 
 NONE = -1
 SCRATCH = 0  # the slot for observations that are only looked at; the others take turns

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rl_agents.core.structs import Fixed, Flags, Struct, compiled
+from rl_agents.core.compiling.structs import Fixed, Flags, Struct, compiled
 
 Space = spaces.Space[Any]
 Numbers = NDArray[Any]  # int64 for a finite space, else float64

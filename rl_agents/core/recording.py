@@ -9,10 +9,11 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.spaces import Discrete
 
-from rl_agents.core import checks, envs, given, observations
-from rl_agents.core.encoders import Featureless, Table
+from rl_agents.core import checks, envs, observations
 from rl_agents.core.evaluation import default_cap, play_episode
-from rl_agents.core.randomness import Rng
+from rl_agents.core.parts import given
+from rl_agents.core.parts.encoders import Featureless, Table
+from rl_agents.core.parts.randomness import Rng
 from rl_agents.core.replay import Episode
 
 

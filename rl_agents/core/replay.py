@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 
 from rl_agents.core import checks, observations
-from rl_agents.core.interrupts import deferred_interrupt
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
 from rl_agents.core.observations import Numbers
-from rl_agents.core.own_rule import Steps, steps_of
-from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.own.own_rule import Steps, steps_of
+from rl_agents.core.running.interrupts import deferred_interrupt
 
 if TYPE_CHECKING:
     from rl_agents.core.agent import Agent

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from rl_agents.core import checks
-from rl_agents.core.features import Features
+from rl_agents.core.parts.features import Features
 from rl_agents.exact.mdp import MAX_NUMBERS, Floats, Mdp
 from rl_agents.exact.policies import policy_chain, read_policy
 from rl_agents.exact.problem import Problem

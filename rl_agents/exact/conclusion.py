@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rl_agents.core.caching import kernel
+from rl_agents.core.compiling.caching import kernel
 from rl_agents.exact.bounds import Bounds
 from rl_agents.exact.graph import Graph
 from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from rl_agents.core.caching import kernel
+from rl_agents.core.compiling.caching import kernel
 from rl_agents.exact.mdp import Actions, Flags, Floats, Mdp
 
 Counts = NDArray[np.int32]

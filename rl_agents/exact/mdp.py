@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from rl_agents.core.caching import kernel
+from rl_agents.core.compiling.caching import kernel
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

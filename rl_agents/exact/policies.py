@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from scipy import sparse
 
-from rl_agents.core.given import as_probabilities, ask
+from rl_agents.core.parts.given import as_probabilities, ask
 from rl_agents.exact.mdp import EPSILON, Actions, Flags, Floats, Mdp, name_states
 from rl_agents.exact.problem import Problem
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rl_agents.core import checks
 from rl_agents.core.envs import Env, as_env, discount, time_limit
-from rl_agents.core.given import TOLERANCE
+from rl_agents.core.parts.given import TOLERANCE
 from rl_agents.exact import guards, reading
 from rl_agents.exact.mdp import Flags, Floats, Mdp
 

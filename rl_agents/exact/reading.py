@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_agents.core.caching import kernel
-from rl_agents.core.given import TOLERANCE
+from rl_agents.core.compiling.caching import kernel
+from rl_agents.core.parts.given import TOLERANCE
 from rl_agents.exact.mdp import EPSILON, Flags, Floats, Indices, Mdp, name_states, states_of
 
 MAX_REWARD = 1e100  # keeps values, and their squares, far from overflow

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rl_agents.core import checks
-from rl_agents.core.caching import kernel
+from rl_agents.core.compiling.caching import kernel
 from rl_agents.exact.conclusion import rank
 from rl_agents.exact.history import Recorder
 from rl_agents.exact.mdp import Actions, Flags, Floats, Indices, Outcomes, name_states

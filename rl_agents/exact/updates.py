@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_agents.core.caching import kernel
+from rl_agents.core.compiling.caching import kernel
 from rl_agents.exact.mdp import Actions, Floats, Indices, Mdp, Outcomes
 
 fused_kernel = partial(kernel, fastmath={"contract", "nnan"})

@@ -11,8 +11,8 @@ import numpy as np
 
 from rl_agents.core import envs
 from rl_agents.core.agent import Agent
-from rl_agents.core.structs import is_library
-from rl_agents.core.world import World
+from rl_agents.core.compiling.structs import is_library
+from rl_agents.core.running.world import World
 from rl_agents.experiments import gauges
 from rl_agents.experiments.any_agent import Watched
 from rl_agents.experiments.measures import Attribute, Info, Probe, RmsError

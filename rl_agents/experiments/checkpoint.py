@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from rl_agents.core import archive
+from rl_agents.core.storage import archive
 from rl_agents.experiments.fingerprint import describe
 from rl_agents.experiments.plan import Plan
 from rl_agents.experiments.tally import Totals

@@ -15,7 +15,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
-from rl_agents.core.plain import Setting
+from rl_agents.core.storage.plain import Setting
 from rl_agents.experiments.settings import Make
 
 _OURS = ("rl_agents", "rl_envs")

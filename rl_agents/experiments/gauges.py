@@ -7,13 +7,13 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from rl_agents.core import checks, envs
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.encoders import Rows, Table
-from rl_agents.core.given import GivenPolicy
-from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
-from rl_agents.core.values import StateValues, Weights
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.parts.encoders import Rows, Table
+from rl_agents.core.parts.given import GivenPolicy
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.values import StateValues, Weights
 from rl_agents.exact import policy_q_values, policy_value, solve, visit_distribution
 from rl_agents.exact.problem import read_problem
 from rl_agents.experiments.measures import RmsError

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
+from rl_agents.core.compiling.structs import Floats
 from rl_agents.core.evaluation import evaluate_policy
-from rl_agents.core.structs import Floats
 from rl_agents.exact import policy_value
 from rl_agents.exact.problem import read_problem
 

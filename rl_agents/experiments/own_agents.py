@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core.agent import Agent
-from rl_agents.core.loop import PAUSED
-from rl_agents.core.seeds import SeedLoop
-from rl_agents.core.structs import Flags, Floats, Integers, compiled
-from rl_agents.core.training import Bursts
-from rl_agents.core.world import World
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled
+from rl_agents.core.running.loop import PAUSED
+from rl_agents.core.running.seeds import SeedLoop
+from rl_agents.core.running.training import Bursts
+from rl_agents.core.running.world import World
 from rl_agents.experiments.gauges import Gauges
 from rl_agents.experiments.recorder import Recorder
 from rl_agents.experiments.tally import Tally

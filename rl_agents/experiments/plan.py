@@ -9,7 +9,7 @@ import numpy as np
 
 from rl_agents.core import checks
 from rl_agents.core.agent import MAX_SEEDS
-from rl_agents.core.structs import Integers
+from rl_agents.core.compiling.structs import Integers
 from rl_agents.experiments.measures import Measure, as_measure
 
 MAX_POINTS = 10_000_000

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rl_agents.core.checks import MAX_COUNT
-from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
 from rl_agents.experiments.measures import COUNTERS, Counter, Info
 from rl_agents.experiments.plan import Plan
 

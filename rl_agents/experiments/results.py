@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.archive import PathLike
-from rl_agents.core.structs import Floats, Integers
+from rl_agents.core.compiling.structs import Floats, Integers
+from rl_agents.core.storage.archive import PathLike
 from rl_agents.experiments import tables
 from rl_agents.experiments.settings import Labels
 from rl_agents.experiments.tally import DIVERGED, UNFINISHED, Totals

@@ -15,7 +15,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from rl_agents.core import envs
-from rl_agents.core.structs import is_library
+from rl_agents.core.compiling.structs import is_library
 
 MAX_SETTINGS = 100_000
 Labels = dict[str, Any]

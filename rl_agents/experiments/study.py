@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.archive import PathLike
+from rl_agents.core.storage.archive import PathLike
 from rl_agents.experiments.bench import Bench, Way
 from rl_agents.experiments.checkpoint import Checkpoint
 from rl_agents.experiments.plan import Plan, check_seeds, make_plan

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rl_agents.core.archive import PathLike
+from rl_agents.core.storage.archive import PathLike
 
 if TYPE_CHECKING:
     from rl_agents.experiments.results import Results

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 
 FINISHED, DIVERGED, UNFINISHED = range(3)
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import observations
-from rl_agents.core.encoders import MAX_WEIGHTS
+from rl_agents.core.compiling.structs import Integers, compiled
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.structs import Integers, compiled
+from rl_agents.core.parts.encoders import MAX_WEIGHTS
 from rl_agents.features.scaled import PerDimension, ScaledFeatures
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
+from rl_agents.core.compiling.structs import Floats, Integers, compiled
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.structs import Floats, Integers, compiled
 from rl_agents.features.scaled import (
     MAX_DENSE_FEATURES,
     PerDimension,

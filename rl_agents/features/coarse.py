@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.encoders import MAX_WEIGHTS
-from rl_agents.core.features import ABSENT
+from rl_agents.core.compiling.structs import Floats, Integers, compiled
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.structs import Floats, Integers, compiled
+from rl_agents.core.parts.encoders import MAX_WEIGHTS
+from rl_agents.core.parts.features import ABSENT
 from rl_agents.features.scaled import (
     MAX_DENSE_FEATURES,
     PerDimension,

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_agents.core import checks, observations
-from rl_agents.core.encoders import MAX_WEIGHTS
-from rl_agents.core.features import Features
 from rl_agents.core.observations import Numbers, Space
+from rl_agents.core.parts.encoders import MAX_WEIGHTS
+from rl_agents.core.parts.features import Features
 from rl_agents.features.scaled import MAX_DENSE_FEATURES, is_bounded
 
 

@@ -7,9 +7,9 @@ from gymnasium.spaces import Discrete
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks
-from rl_agents.core.features import Features
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.observations import Numbers
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.parts.features import Features
 
 
 class FeatureMatrix(Features):

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.structs import Floats, compiled
 from rl_agents.features.scaled import MAX_DENSE_FEATURES, ScaledFeatures, grid_points
 
 

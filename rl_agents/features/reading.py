@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core.envs import Env
-from rl_agents.core.features import Features
+from rl_agents.core.parts.features import Features
 from rl_agents.features.function import FeatureFunction
 from rl_agents.features.matrix import FeatureMatrix
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, observations
-from rl_agents.core.features import Features
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.parts.features import Features
 
 MAX_DENSE_FEATURES = 1_000_000  # a step visits every one
 PerDimension = int | Sequence[int]

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.encoders import MAX_WEIGHTS
+from rl_agents.core.compiling.structs import Fixed, Floats, Integers, compiled
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Fixed, Floats, Integers, compiled
+from rl_agents.core.parts.encoders import MAX_WEIGHTS
+from rl_agents.core.parts.randomness import Rng
 from rl_agents.features.scaled import PerDimension, ScaledFeatures, strides_of
 
 MAX_TILINGS = 4096

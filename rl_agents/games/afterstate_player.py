@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.control import ActionValueAgent
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.compiling.structs import Floats, Integers, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Floats, Integers, compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.games.game import Game
 from rl_agents.games.player import Player
 from rl_agents.td.afterstates import AfterstateValues

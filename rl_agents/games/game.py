@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from rl_agents.core import observations
+from rl_agents.core.compiling.structs import Flags, Floats, Integers
 from rl_agents.core.observations import Numbers, Space
-from rl_agents.core.plain import Setting
-from rl_agents.core.structs import Flags, Floats, Integers
+from rl_agents.core.storage.plain import Setting
 
 
 @dataclass(frozen=True, eq=False)

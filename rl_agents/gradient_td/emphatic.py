@@ -3,10 +3,10 @@
 from typing import Any
 
 from rl_agents.core import envs
-from rl_agents.core.by_state import ByState
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import make_step_size
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.by_state import ByState
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import make_step_size
 from rl_agents.traces.backward import TracedPrediction
 from rl_agents.traces.general import MAX_SIGNAL
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.values import ActionValues
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.values import ActionValues
 from rl_agents.gradient_td.secondary import TwoTimescales
 from rl_agents.traces.backward import TracedControl
 

@@ -1,6 +1,6 @@
 """GTD(lambda) (Section 12.11)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.gradient_td.secondary import TracedTwoTimescales
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from rl_agents.core import envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import compiled
-from rl_agents.core.trace import Trace
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.trace import Trace
 from rl_agents.gradient_td.secondary import TracedTwoTimescales
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.traces.general import GeneralPrediction
 
 MAX_FEATURES = 10_000

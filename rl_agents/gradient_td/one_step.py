@@ -3,9 +3,9 @@
 from typing import Any
 
 from rl_agents.core import envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import compiled
-from rl_agents.core.values import StateValues
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.values import StateValues
 from rl_agents.gradient_td.secondary import TwoTimescales
 from rl_agents.traces.general import GeneralPrediction
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.encoders import Rows
+from rl_agents.core.compiling.structs import Floats, Integers, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import Floats, Integers, compiled
+from rl_agents.core.parts.encoders import Rows
+from rl_agents.core.parts.schedules import Schedule
 from rl_agents.traces.general import GeneralPrediction
 
 

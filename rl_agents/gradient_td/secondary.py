@@ -3,10 +3,10 @@
 from typing import Any
 
 from rl_agents.core import envs
-from rl_agents.core.schedules import Rate, Schedule
-from rl_agents.core.step_sizes import make_step_size
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.values import StateValues, Weights
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.schedules import Rate, Schedule
+from rl_agents.core.parts.step_sizes import make_step_size
+from rl_agents.core.parts.values import StateValues, Weights
 from rl_agents.traces.backward import TracedPrediction
 from rl_agents.traces.general import GeneralValues
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import envs
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.encoders import Rows
-from rl_agents.core.features import Features
-from rl_agents.core.given import GivenPolicy, known_states
-from rl_agents.core.policies import UCB, EpsilonGreedy, ValuePolicy
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import compiled
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.encoders import Rows
+from rl_agents.core.parts.features import Features
+from rl_agents.core.parts.given import GivenPolicy, known_states
+from rl_agents.core.parts.policies import UCB, EpsilonGreedy, ValuePolicy
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.monte_carlo.returns import MonteCarlo, rate_or_averages
 
 

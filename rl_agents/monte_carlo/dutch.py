@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 from numpy.typing import ArrayLike
 
 from rl_agents.core import envs
-from rl_agents.core.features import Features
-from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import SampleAverage, Unbiased
-from rl_agents.core.structs import compiled
-from rl_agents.core.trace import TRACE_CUTOFF, Trace
-from rl_agents.core.values import Uniform
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.features import Features
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import SampleAverage, Unbiased
+from rl_agents.core.parts.trace import TRACE_CUTOFF, Trace
+from rl_agents.core.parts.values import Uniform
 from rl_agents.monte_carlo.returns import gradient_rate
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from rl_agents.core import envs
-from rl_agents.core.features import Features
-from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.step_sizes import LearningRate
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.parts.features import Features
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.monte_carlo.returns import MonteCarlo, rate_or_averages
 
 

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_agents.core import checks
-from rl_agents.core.encoders import Encoder, Rows
-from rl_agents.core.features import Features
-from rl_agents.core.step_sizes import LearningRate, SampleAverage
-from rl_agents.core.structs import compiled
-from rl_agents.core.trajectory import MAX_EPISODE_STEPS, WholeEpisodes
-from rl_agents.core.value_agent import ValueAgent
+from rl_agents.core.bases.trajectory import MAX_EPISODE_STEPS, WholeEpisodes
+from rl_agents.core.bases.value_agent import ValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.encoders import Encoder, Rows
+from rl_agents.core.parts.features import Features
+from rl_agents.core.parts.step_sizes import LearningRate, SampleAverage
 
 SAMPLINGS = ("weighted", "ordinary", "per-decision")
 WEIGHTED, ORDINARY, PER_DECISION = range(3)

@@ -4,9 +4,9 @@ import warnings
 from typing import Any
 
 from rl_agents.core import checks, envs, observations
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import compiled
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.randomness import Rng
 from rl_agents.planning.learned_model import END, LearnedModel
 
 MAX_PLANNING_STEPS = 10_000_000

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import envs
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.learner import NONE, SCRATCH
 from rl_agents.core.observations import Numbers
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.values import StateValues, Uniform
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.values import StateValues, Uniform
 from rl_agents.planning.background import tabular_env
 from rl_agents.planning.known_model import GivenModel
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.randomness import Rng
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
-from rl_agents.core.values import ActionValues
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
+from rl_agents.core.parts.values import ActionValues
 from rl_agents.planning.background import ModelLearner
 
 

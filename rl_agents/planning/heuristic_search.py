@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.structs import Flags, Floats, Integers, compiled
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled
 from rl_agents.planning.decision_time import DecisionTimePlanner, LeafValues
 
 MAX_DEPTH = 100_000

@@ -7,9 +7,9 @@ import numpy as np
 
 from rl_agents.core import envs, observations
 from rl_agents.core.agent import Agent
-from rl_agents.core.plain import Setting
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.storage.plain import Setting
 from rl_agents.exact.problem import read_problem
 from rl_agents.exact.reading import checked_mdp
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
-from rl_agents.core.values import ActionValues
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.values import ActionValues
 
 MAX_OUTCOMES = 100_000_000
 END = -1  # the next state of an outcome that terminates

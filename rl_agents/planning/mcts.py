@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
 from rl_agents.planning.rollout import Rollout
 
 MAX_TREE_PAIRS = 50_000_000

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks, envs
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.encoders import Table
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled
 from rl_agents.core.learner import NONE
 from rl_agents.core.observations import Numbers
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Flags, Floats, Integers, compiled
-from rl_agents.core.values import ActionValues, Uniform
+from rl_agents.core.parts.encoders import Table
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
+from rl_agents.core.parts.values import ActionValues, Uniform
 from rl_agents.exact.options import Option
 from rl_agents.planning.background import tabular_env
 from rl_agents.planning.option_tables import OptionTables

@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from rl_agents.core import checks, envs
-from rl_agents.core.encoders import MAX_WEIGHTS, Rows
-from rl_agents.core.given import as_probabilities, ask, known_states
-from rl_agents.core.plain import Setting
-from rl_agents.core.structs import Flags, Floats
+from rl_agents.core.compiling.structs import Flags, Floats
+from rl_agents.core.parts.encoders import MAX_WEIGHTS, Rows
+from rl_agents.core.parts.given import as_probabilities, ask, known_states
+from rl_agents.core.storage.plain import Setting
 from rl_agents.exact.mdp import name_states
 from rl_agents.exact.options import Option
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.planning.background import MAX_PLANNING_STEPS, ModelLearner
 from rl_agents.planning.queue import PriorityQueue
 

@@ -3,11 +3,11 @@
 from typing import Any, Self
 
 from rl_agents.core import checks, envs
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.policies import UCB
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import compiled
+from rl_agents.core.parts.policies import UCB
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.planning.background import BackgroundPlanner
 from rl_agents.planning.known_model import GivenModel, ModelArrays
 

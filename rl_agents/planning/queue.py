@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
 
 
 class PriorityQueue(Struct):

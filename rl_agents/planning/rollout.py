@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.given import GivenPolicy, make_given
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.given import GivenPolicy, make_given
 from rl_agents.planning.decision_time import DecisionTimePlanner
 
 MAX_SIMULATIONS = 10_000_000

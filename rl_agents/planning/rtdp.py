@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.core import envs
-from rl_agents.core.structs import Integers, compiled
-from rl_agents.core.values import Uniform
+from rl_agents.core.compiling.structs import Integers, compiled
+from rl_agents.core.parts.values import Uniform
 from rl_agents.planning.heuristic_search import HeuristicSearch
 
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from rl_agents.core import checks, envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import SampleAverage, Unbiased
-from rl_agents.core.structs import compiled
-from rl_agents.core.trace import TRACE_CUTOFF, Trace
-from rl_agents.core.values import StateValues
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import SampleAverage, Unbiased
+from rl_agents.core.parts.trace import TRACE_CUTOFF, Trace
+from rl_agents.core.parts.values import StateValues
 from rl_agents.policy_gradient.critic import CriticAgent
 
 

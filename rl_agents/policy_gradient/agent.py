@@ -8,13 +8,13 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
 from rl_agents.core import checks, envs
+from rl_agents.core.bases.stochastic import StochasticAgent
+from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.learner import NONE, SCRATCH
 from rl_agents.core.observations import Numbers
-from rl_agents.core.schedules import Rate, Schedule
-from rl_agents.core.step_sizes import LearningRate, StepSize, make_step_size
-from rl_agents.core.stochastic import StochasticAgent
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.values import StateValues, Uniform, Weights
+from rl_agents.core.parts.schedules import Rate, Schedule
+from rl_agents.core.parts.step_sizes import LearningRate, StepSize, make_step_size
+from rl_agents.core.parts.values import StateValues, Uniform, Weights
 from rl_agents.policy_gradient.gaussian import Gaussian
 from rl_agents.policy_gradient.softmax import Softmax, bernoulli
 

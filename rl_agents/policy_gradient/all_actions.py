@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.values import ActionValues
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.values import ActionValues
 from rl_agents.policy_gradient.critic import CriticAgent
 
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from rl_agents.core import envs
-from rl_agents.core.average_reward import Differential
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.average_reward import Differential
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.policy_gradient.agent import PolicyGradientAgent
 
 

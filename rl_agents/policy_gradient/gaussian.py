@@ -8,9 +8,9 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
 from rl_agents.core import checks
-from rl_agents.core.encoders import MAX_WEIGHTS, Encoder
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.encoders import MAX_WEIGHTS, Encoder
+from rl_agents.core.parts.randomness import Rng
 from rl_agents.policy_gradient.parameterized import Parameterized
 
 _MAX_EXPONENT = 50.0  # far past any useful deviation, and short of overflow

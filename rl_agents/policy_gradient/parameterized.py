@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.encoders import Encoder
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.trace import Trace
-from rl_agents.core.values import Uniform, Weights
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.encoders import Encoder
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.trace import Trace
+from rl_agents.core.parts.values import Uniform, Weights
 
 
 class Parameterized(Weights):

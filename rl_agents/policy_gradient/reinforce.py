@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.encoders import Rows
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import Flags, Floats, compiled
-from rl_agents.core.trajectory import MAX_EPISODE_STEPS, WholeEpisodes
-from rl_agents.core.values import StateValues
+from rl_agents.core.bases.trajectory import MAX_EPISODE_STEPS, WholeEpisodes
+from rl_agents.core.compiling.structs import Flags, Floats, compiled
+from rl_agents.core.parts.encoders import Rows
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.values import StateValues
 from rl_agents.policy_gradient.agent import PolicyGradientAgent
 from rl_agents.policy_gradient.gaussian import Gaussian
 

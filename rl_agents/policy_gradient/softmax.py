@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.core.encoders import Encoder
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.encoders import Encoder
+from rl_agents.core.parts.randomness import Rng
 from rl_agents.policy_gradient.parameterized import Parameterized
 
 

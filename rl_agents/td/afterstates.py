@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.encoders import Encoder, Rows
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Floats, Integers, compiled
-from rl_agents.core.values import ActionValues
+from rl_agents.core.compiling.structs import Floats, Integers, compiled
+from rl_agents.core.parts.encoders import Encoder, Rows
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.values import ActionValues
 from rl_agents.exact.guards import refuse_changed
 
 

@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 from rl_agents.core import envs
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.structs import Flags, Floats, Integers, Struct, compiled
 
 MAX_TRANSITIONS = 10_000_000
 _TOO_MANY = f"the batch is past the limit of {MAX_TRANSITIONS:,} distinct transitions"

@@ -3,9 +3,9 @@
 from typing import Any
 
 from rl_agents.core import checks
-from rl_agents.core.average_reward import Differential
-from rl_agents.core.structs import compiled
-from rl_agents.core.value_agent import ValueAgent
+from rl_agents.core.bases.value_agent import ValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.average_reward import Differential
 from rl_agents.td.window import OneStep
 
 MAX_N_STEPS = 10_000  # an update takes time in proportion

@@ -3,10 +3,10 @@
 from typing import Any, ClassVar
 
 from rl_agents.core import envs
-from rl_agents.core.control import ActionValueAgent
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import compiled
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.compiling.structs import compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.td.afterstates import AfterstateValues, read_afterstates
 from rl_agents.td.bootstrapping import TDAgent, check_n_steps
 from rl_agents.td.window import Window

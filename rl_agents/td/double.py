@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import envs
-from rl_agents.core.encoders import Encoder
-from rl_agents.core.randomness import Rng
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.values import ActionValues
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.encoders import Encoder
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
+from rl_agents.core.parts.values import ActionValues
 from rl_agents.td.control import TDControlAgent
 
 

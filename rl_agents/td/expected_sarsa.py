@@ -1,6 +1,6 @@
 """Expected Sarsa (Section 6.6)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.td.control import TDControlAgent
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.by_state import ByState, make_by_state
-from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.by_state import ByState, make_by_state
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.td.bootstrapping import TDAgent, check_n_steps
 from rl_agents.td.window import Window
 

@@ -1,6 +1,6 @@
 """Q-learning (Section 6.5)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.td.control import TDControlAgent
 
 

@@ -1,6 +1,6 @@
 """Sarsa (Section 6.4), which with features is semi-gradient Sarsa (Section 10.1)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.td.control import TDControlAgent
 
 

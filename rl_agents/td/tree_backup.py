@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import envs
-from rl_agents.core.by_state import ByState, make_by_state
-from rl_agents.core.schedules import Rate, Schedule
-from rl_agents.core.step_sizes import LearningRate
-from rl_agents.core.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.by_state import ByState, make_by_state
+from rl_agents.core.parts.schedules import Rate, Schedule
+from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.td.expected_sarsa import ExpectedSarsa
 
 

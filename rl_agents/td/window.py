@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_agents.core.encoders import Encoder
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.parts.encoders import Encoder
 
 if TYPE_CHECKING:
     from rl_agents.td.bootstrapping import TDAgent

@@ -7,9 +7,9 @@ lambda of the state that it has reached.
 from typing import Any, ClassVar
 
 from rl_agents.core import envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.trace import KINDS, TRACE_CUTOFF, Trace
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.trace import KINDS, TRACE_CUTOFF, Trace
 from rl_agents.traces.general import GeneralControl, GeneralPrediction, LambdaReturns
 
 

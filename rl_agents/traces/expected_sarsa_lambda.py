@@ -3,7 +3,7 @@
 The rules differ in how much of the trace outlives the action just taken.
 """
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.traces.backward import TracedControl
 
 

@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rl_agents.core import envs
-from rl_agents.core.by_state import ByState, make_by_state, varies
-from rl_agents.core.control import ActionValueAgent
+from rl_agents.core.bases.control import ActionValueAgent
+from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.bases.value_agent import ValueAgent
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.observations import Numbers
-from rl_agents.core.prediction import StateValueAgent
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.step_sizes import SampleAverage, StepSize, Unbiased
-from rl_agents.core.structs import compiled
-from rl_agents.core.value_agent import ValueAgent
+from rl_agents.core.parts.by_state import ByState, make_by_state, varies
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.step_sizes import SampleAverage, StepSize, Unbiased
 
 MAX_SIGNAL = 1e100
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import Floats, compiled
-from rl_agents.core.trace import TRACE_CUTOFF, check_cutoff
-from rl_agents.core.trajectory import WholeEpisodes
+from rl_agents.core.bases.trajectory import WholeEpisodes
+from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.parts.schedules import Schedule
+from rl_agents.core.parts.trace import TRACE_CUTOFF, check_cutoff
 from rl_agents.traces.general import GeneralPrediction, LambdaReturns
 
 MAX_EPISODE_STEPS = 10_000

@@ -1,6 +1,6 @@
 """Sarsa(lambda) (Section 12.7)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.traces.backward import TracedControl
 
 

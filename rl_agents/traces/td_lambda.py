@@ -1,6 +1,6 @@
 """TD(lambda) (Sections 12.2 and 12.9), which is also the TD model of conditioning (14.2.3)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.traces.backward import TracedPrediction
 
 

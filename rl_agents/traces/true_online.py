@@ -1,6 +1,6 @@
 """True online TD(lambda) and Sarsa(lambda) (Sections 12.5 and 12.7)."""
 
-from rl_agents.core.structs import compiled
+from rl_agents.core.compiling.structs import compiled
 from rl_agents.traces.backward import TracedControl, TracedPrediction
 
 

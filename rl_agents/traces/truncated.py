@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks, envs
-from rl_agents.core.schedules import Schedule
-from rl_agents.core.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.parts.schedules import Schedule
 from rl_agents.traces.general import GeneralControl, GeneralPrediction, LambdaReturns
 
 MAX_N_STEPS = 1_000_000

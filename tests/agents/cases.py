@@ -26,7 +26,7 @@ from rl_agents import (
     TileCoding,
     Uniform,
 )
-from rl_agents.core.features import Slots
+from rl_agents.core.parts.features import Slots
 
 gym.register_envs(rl_envs)
 

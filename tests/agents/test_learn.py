@@ -12,7 +12,7 @@ import pytest
 from agents.cases import Script, car_tiles, snapshot
 
 from rl_agents import Agent, DivergenceError, Every, Exponential, Linear, QLearning, Sarsa, Uniform
-from rl_agents.core.callbacks import Timetable
+from rl_agents.core.running.callbacks import Timetable
 from rl_envs.problems.cliff import CliffWalking
 
 CLIFF = "BookCliffWalking-v0"

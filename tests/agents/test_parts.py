@@ -16,7 +16,7 @@ from rl_agents import (
     compiled,
     policy_value,
 )
-from rl_agents.core.trajectory import WholeEpisodes
+from rl_agents.core.bases.trajectory import WholeEpisodes
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from rl_agents import (
     Sarsa,
     TDPrediction,
 )
-from rl_agents.core import archive
+from rl_agents.core.storage import archive
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

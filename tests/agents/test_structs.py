@@ -8,9 +8,9 @@ import pytest
 from numba.core.codegen import JITCodeLibrary
 
 from rl_agents import CompileError, QLearning, compiled
-from rl_agents.core.randomness import Rng
-from rl_agents.core.structs import Struct
-from rl_agents.core.world import World
+from rl_agents.core.compiling.structs import Struct
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.running.world import World
 
 
 class Tally(Struct):

@@ -5,10 +5,10 @@ import pytest
 from gymnasium.spaces import Discrete
 
 from rl_agents import FeatureMatrix, TileCoding
-from rl_agents.core.features import make_encoder
-from rl_agents.core.randomness import Rng
-from rl_agents.core.trace import KINDS, Trace
-from rl_agents.core.values import ActionValues
+from rl_agents.core.parts.features import make_encoder
+from rl_agents.core.parts.randomness import Rng
+from rl_agents.core.parts.trace import KINDS, Trace
+from rl_agents.core.parts.values import ActionValues
 
 SPACE = Discrete(40)
 REAL = FeatureMatrix(np.random.default_rng(0).normal(size=(40, 5)))

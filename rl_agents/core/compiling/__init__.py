@@ -1,0 +1,1 @@
+"""The bridge to Numba: objects whose methods run in Python or compiled."""

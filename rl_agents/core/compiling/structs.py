@@ -1,0 +1,346 @@
+"""Ordinary Python objects whose methods can also run compiled.
+
+A `Struct` keeps its annotated attributes in a block of memory that compiled code reads and writes
+in place, so there is never anything to copy or synchronize. A method marked `@compiled` stays a
+plain method; `struct.call(name)` runs it, and all that it calls, as one Numba kernel. If a
+subclass overrides such a method without the mark, the same call runs in Python instead.
+"""
+
+import ctypes
+import inspect
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from types import FunctionType
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    NamedTuple,
+    NewType,
+    Self,
+    TypeVar,
+    get_origin,
+)
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_agents.core.compiling import inference
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Unsigned = NewType("Unsigned", int)
+# An int that is set once and compiled in, for short loops. Each value costs a compilation.
+Fixed = Annotated[int, "fixed"]
+
+MAX_DIMENSIONS = 3
+_CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
+_CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
+
+_CFunction: Any = ctypes.CFUNCTYPE(None).__mro__[1]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(method: Function) -> Function:
+    """Mark a method as keeping to what Numba can compile."""
+    if not inspect.isfunction(method):
+        raise TypeError(f"@compiled goes on a method, such as act or update, not on {method!r}")
+    # A copy, so that `act = compiled(Base.act)` leaves the base as it was.
+    parts = method.__globals__, method.__name__, method.__defaults__, method.__closure__
+    marked: Any = FunctionType(method.__code__, *parts)
+    marked.__kwdefaults__, marked.__annotations__ = method.__kwdefaults__, method.__annotations__
+    marked.is_compiled = True
+    return marked
+
+
+class Field(NamedTuple):
+    """An attribute as compiled code sees it."""
+
+    name: str
+    word: int  # its place in the struct's memory
+    # A number's format code, a Fixed's value, (dtype, dimensions), a C prototype or a Layout.
+    kind: Any
+
+
+class Layout(NamedTuple):
+    """All that compiled code depends on. Structs with equal layouts share their kernels."""
+
+    methods: type
+    fields: tuple[Field, ...]
+
+
+class _Number:
+    def __init__(self, name: str, word: int, code: str) -> None:
+        self.name, self.word, self.code = name, word, code
+        self.index = word * 8 if code == "?" else word
+
+    def __get__(self, struct: Any, owner: type | None = None) -> Any:
+        return self if struct is None else struct._views[self.code][self.index]
+
+    def __set__(self, struct: Any, value: Any) -> None:
+        struct._views[self.code][self.index] = value
+
+
+class _Reference:
+    """Has no `__get__`, so reading costs nothing: Python finds the value in the `__dict__`."""
+
+    def __init__(self, name: str, word: int, is_fixed: bool, keeps_shape: bool = False) -> None:
+        self.name, self.word, self.keeps_shape = name, word, keeps_shape
+        self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
+
+    def __set__(self, struct: Any, value: Any) -> None:
+        old = vars(struct).get(self.name)
+        if isinstance(old, Struct) and not isinstance(value, Struct | None):
+            raise TypeError(f"{self.name} is the base's {type(old).__name__}: choose another name")
+        if struct._layout and self.kind(value) != self.kind(old):
+            raise TypeError(
+                f"{self.name} is used by compiled code, so it must keep its type. A number that "
+                "may hold a fraction must start as a float, such as 0.0"
+            )
+        if self.keeps_shape and isinstance(old, np.ndarray) and not _is_like(value, old):
+            raise ValueError(
+                f"{self.name} must stay a contiguous {old.dtype} array of shape {old.shape}: "
+                f"write into it, as in {self.name}[:] = ..."
+            )
+        vars(struct)[self.name] = struct._held[self.name] = value
+        for i, word in enumerate(_words(value), self.word):
+            struct._views["Q"][i] = word
+
+
+class _Inferred(_Reference):
+    """An attribute of a user's class that has no annotation. Its value gives its type."""
+
+    def __init__(self, name: str, word: int) -> None:
+        super().__init__(name, word, False)
+        self.kind = lambda value: inference.number_code(value) or _kind(value)
+
+    def __get__(self, struct: Any, owner: type | None = None) -> Any:
+        if struct is None:
+            return self
+        if self.name not in vars(struct):
+            raise AttributeError(f"{type(struct).__name__} has no attribute {self.name!r}")
+        code = inference.number_code(value := vars(struct)[self.name])
+        return struct._views[code][self.word * 8 if code == "?" else self.word] if code else value
+
+    def __set__(self, struct: Any, value: Any) -> None:
+        code = inference.number_code(value)
+        if struct._layout and code == "q" and self.kind(vars(struct).get(self.name)) == "d":
+            code, value = "d", float(value)
+        super().__set__(struct, value)
+        if code:
+            struct._views[code][self.word * 8 if code == "?" else self.word] = value
+
+
+if TYPE_CHECKING:
+    fallback = property
+else:
+
+    class fallback:  # noqa: N801
+        """A property that gives way to an attribute of the same name."""
+
+        def __init__(self, getter: Callable[[Any], Any]) -> None:
+            self.getter, self.__doc__ = getter, getter.__doc__
+
+        def __get__(self, struct: Any, owner: type | None = None) -> Any:
+            return self if struct is None else self.getter(struct)
+
+
+class Struct:
+    """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are.
+
+    A user's subclass may leave the annotations out.
+    """
+
+    # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
+    saved: ClassVar[list[str]] = []
+
+    # Our kernels check no index, so our arrays keep their shapes, unless their class sees to it.
+    resizes_arrays: ClassVar[bool] = False
+
+    _members: ClassVar[dict[str, _Number | _Reference]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _n_words: ClassVar[int] = 1
+    _MACHINERY: ClassVar = ("_memory", "_views", "_address", "_kernels", "_layout", "_held")
+
+    def __init_subclass__(cls) -> None:
+        own = _annotations(cls)
+        cls._defaults = cls._defaults | {n: vars(cls)[n] for n in own if n in vars(cls)}
+        cls._members, cls._n_words = {}, 1
+        for base in reversed(cls.__mro__):
+            for name, annotation in _annotations(base).items():
+                if name not in cls._members:
+                    cls._add_member(name, annotation, is_library(base) and not cls.resizes_arrays)
+        if not is_library(cls):
+            cls._infer_members()
+
+    @classmethod
+    def _infer_members(cls) -> None:
+        theirs = [base for base in cls.__mro__ if not is_library(base)]
+        if not any(hasattr(each, "is_compiled") for base in theirs for each in vars(base).values()):
+            return
+        ours = next(base for base in cls.__mro__ if is_library(base))
+        constants = inference.constants(theirs)
+        for name in [*constants, *inference.assigned_names(theirs)]:
+            is_free = not hasattr(ours, name) or type(getattr(ours, name)) is fallback
+            found = getattr(cls, name, None)
+            is_code = callable(found) or type(found) is property
+            if is_free and not is_code and name not in cls._members:
+                if name in constants and not isinstance(found, _Inferred):
+                    cls._defaults = cls._defaults | {name: found}
+                elif found is not None and not isinstance(found, _Inferred | fallback):
+                    continue  # some other value of the class's, which compiled code cannot use
+                cls._members[name] = _Inferred(name, cls._n_words)
+                cls._n_words += 1 + MAX_DIMENSIONS
+                setattr(cls, name, cls._members[name])
+
+    @classmethod
+    def _add_member(cls, name: str, annotation: Any, keeps_shape: bool) -> None:
+        word, code, is_fixed = cls._n_words, _CODES.get(annotation), annotation == Fixed
+        member = (
+            _Number(name, word, code) if code else _Reference(name, word, is_fixed, keeps_shape)
+        )
+        cls._members[name] = member
+        cls._n_words += 1 if code else 1 + MAX_DIMENSIONS
+        setattr(cls, name, member)
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        self = super().__new__(cls)
+        self._allocate()
+        for name, value in cls._defaults.items():
+            setattr(self, name, value)
+        return self
+
+    def _allocate(self) -> None:
+        self._memory = (ctypes.c_int64 * self._n_words)()
+        raw: Any = memoryview(self._memory).cast("B")
+        self._views = {code: raw.cast(code) for code in "qd?Q"}
+        self._address = ctypes.addressof(self._memory)
+        self._kernels: dict[str, Callable[..., Any]] = {}
+        self._layout: Layout | None = None
+        self._held: dict[str, Any] = {}  # NumPy refuses to `resize` an array that is held twice
+
+    def __getstate__(self) -> dict[str, Any]:
+        numbers = {n: getattr(self, n) for n, m in self._members.items() if type(m) is _Number}
+        return {n: getattr(self, n) for n in vars(self) if n not in self._MACHINERY} | numbers
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        for name, value in attributes.items():
+            setattr(self, name, value)
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        """Run a method, compiled if possible. Its arguments must always have the same types."""
+        try:
+            kernel = self._kernels[name]
+        except KeyError:
+            from rl_agents.core.compiling.lowering import compile_method
+
+            layout = self.layout()
+            entry = layout and compile_method(layout, name, arguments)
+            if entry is None:
+                return getattr(self, name)(*arguments)
+            kernel = self._kernels[name] = partial(entry, self._address)
+        return kernel(*arguments)
+
+    def layout(self) -> Layout | None:
+        """None if a part of this struct is plain Python."""
+        cls: Any = type(self)
+        if self._layout is None and (methods := _methods_class(cls)):
+            fields = []
+            for name, member in self._members.items():
+                value = vars(self).get(name)
+                kind = member.code if isinstance(member, _Number) else member.kind(value)
+                if kind is not None:
+                    fields.append(Field(name, member.word, kind))
+                elif isinstance(value, Struct):
+                    return None
+            self._layout = Layout(methods, tuple(fields))
+        return self._layout
+
+    def structs(self) -> Iterator["Struct"]:
+        """This struct and all that it is made of."""
+        yield self
+        for name in self._members:
+            if isinstance(part := vars(self).get(name), Struct):
+                yield from part.structs()
+
+    def saved_parts(self, prefix: str = "") -> Iterator[tuple[str, "Struct", str]]:
+        """(path, struct, attribute) for each saved number and array, those of parts included."""
+        for base in reversed(type(self).__mro__):
+            for name in vars(base).get("saved", ()):
+                path, value = prefix + name.lstrip("_"), getattr(self, name)
+                if isinstance(value, Struct):
+                    yield from value.saved_parts(f"{path}.")
+                else:
+                    yield path, self, name
+
+    def rows_in_use(self, name: str) -> int | None:
+        """For a saved array that is a buffer, how much of it matters. Save that count first."""
+        return None
+
+    def saved_value(self, name: str) -> Any:
+        value = getattr(self, name)
+        return value[: self.rows_in_use(name)] if isinstance(value, np.ndarray) else value
+
+    def index_limits(self) -> dict[str, int]:
+        """The exclusive bound of each saved attribute that compiled code uses as an index."""
+        return {}
+
+
+def is_library(definition: Any) -> bool:
+    return definition.__module__.startswith("rl_agents.")
+
+
+def _annotations(cls: type) -> dict[str, Any]:
+    return {
+        name: annotation
+        for name, annotation in inspect.get_annotations(cls).items()
+        if ClassVar not in (annotation, get_origin(annotation))
+        and "ClassVar" not in str(annotation)
+    }
+
+
+@cache
+def _methods_class(cls: Any) -> type | None:
+    """The class whose kernels serve `cls`, or None if it overrides one in plain Python."""
+
+    def marked(base: type) -> list[str]:
+        return [name for name, value in vars(base).items() if hasattr(value, "is_compiled")]
+
+    names = [name for base in cls.__mro__ for name in marked(base)]
+    if not all(hasattr(getattr(cls, name), "is_compiled") for name in names):
+        return None
+    ours = next(base for base in cls.__mro__ if is_library(base))
+    return ours if all(getattr(cls, n) is getattr(ours, n, None) for n in names) else cls
+
+
+def _is_plain_array(value: Any) -> bool:
+    return (
+        isinstance(value, np.ndarray)
+        and value.dtype.kind in "biuf"
+        and value.flags.c_contiguous
+        and 1 <= value.ndim <= MAX_DIMENSIONS
+    )
+
+
+def _is_like(value: Any, array: NDArray[Any]) -> bool:
+    return _kind(value) == _kind(array) and np.shape(value) == array.shape
+
+
+def _kind(value: Any) -> Any:
+    if isinstance(value, Struct):
+        return value.layout()
+    if _is_plain_array(value):
+        return value.dtype.str, value.ndim
+    return type(value) if isinstance(value, _CFunction) else None
+
+
+def _words(value: Any) -> tuple[int, ...]:
+    if isinstance(value, Struct):
+        return (value._address,)
+    if _is_plain_array(value):
+        return value.ctypes.data, *value.shape
+    if isinstance(value, _CFunction):
+        return (ctypes.c_size_t.from_address(ctypes.addressof(value)).value,)
+    return ()

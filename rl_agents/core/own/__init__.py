@@ -1,0 +1,1 @@
+"""Runs a user's own `act`, `update` and `predict`."""

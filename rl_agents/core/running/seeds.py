@@ -1,0 +1,173 @@
+"""Many seeds of one agent, in one compiled call."""
+
+import ctypes
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled, is_library
+from rl_agents.core.learner import DivergenceError
+from rl_agents.core.running.episodes import EpisodeLog
+from rl_agents.core.running.loop import DIVERGED, FINISHED, PAUSED, Loop
+from rl_agents.core.running.training import Bursts
+from rl_agents.core.running.world import World
+
+if TYPE_CHECKING:
+    from rl_agents.core.agent import Agent
+
+MAX_RESULT_WEIGHTS = 500_000_000
+_memmove = ctypes.cast(ctypes.memmove, ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 3))
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """What `learn_seeds` returns. Every attribute has an entry per seed.
+
+    The weights and total reward of a run that diverged are NaN, so that no mean can hide it.
+    """
+
+    seeds: Integers
+    weights: Floats  # for a table, the action values
+    total_rewards: Floats
+    num_timesteps: Integers
+    num_episodes: Integers
+    diverged: Flags
+    episode_returns: list[Floats] | None  # None if the log was left out
+    episode_lengths: list[Integers] | None
+
+
+class SeedLoop(Loop):
+    """Before each run, puts back the memory that the agent had when it was new."""
+
+    seeds: Integers
+    n_done: int
+    is_started: bool
+    is_waiting: bool  # a subclass has stopped the run for Python, which will let it go on
+    copy: Any
+    blocks: Integers  # rows of (the agent's memory, its first contents, bytes)
+
+    def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
+        super().__init__(agent, world)
+        self.seeds, self.copy = seeds, _memmove
+        arrays = [struct.saved_value(name) for _, struct, name in agent.saved_parts()]
+        arrays = [array for array in arrays if isinstance(array, np.ndarray)]
+        arrays += [
+            np.asarray(struct._memory) for struct in agent.structs() if struct is not agent._log
+        ]
+        self._first_contents = [array.copy() for array in arrays]
+        self.blocks = np.array(list(map(_block, arrays, self._first_contents)))
+
+    @compiled
+    def run_seeds(self) -> int:
+        agent = self.agent
+        while self.n_done < len(self.seeds):
+            if not self.is_started:
+                for i in range(len(self.blocks)):
+                    self.copy(self.blocks[i, 0], self.blocks[i, 1], self.blocks[i, 2])
+                agent._seed(self.seeds[self.n_done])
+                agent._start_run()
+                self.world.seed, self.is_started = self.seeds[self.n_done], True
+                self.begin_run()
+            status = self.run()
+            if status != FINISHED and status != DIVERGED:
+                return status
+            if self.is_waiting:
+                return PAUSED
+            self.end_run(status == DIVERGED)
+            self.n_done, self.is_started = self.n_done + 1, False
+        return FINISHED
+
+    @compiled
+    def begin_run(self) -> None:
+        """The agent is new, and has its seed."""
+
+    @compiled
+    def end_run(self, diverged: bool) -> None:
+        """Keep what is wanted of run number `n_done`."""
+
+
+class _KeepingLoop(SeedLoop):
+    results: Integers  # (the first run's place in `weights`, the agent's weights, bytes)
+    total_rewards: Floats
+    counts: Integers  # (steps, episodes) by run
+    diverged: Flags
+
+    def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
+        super().__init__(agent, world, seeds)
+        self.weights = np.empty((len(seeds), *agent.weights.shape))
+        self.results = np.array(_block(self.weights[0], agent.weights))
+        self.total_rewards = np.zeros(len(seeds))
+        self.counts = np.zeros((2, len(seeds)), np.int64)
+        self.diverged = np.zeros(len(seeds), bool)
+
+    @compiled
+    def end_run(self, diverged: bool) -> None:
+        agent, run = self.agent, self.n_done
+        self.copy(self.results[0] + run * self.results[2], self.results[1], self.results[2])
+        self.total_rewards[run] = agent._total_reward()
+        self.counts[0, run], self.counts[1, run] = agent.num_timesteps, agent.num_episodes
+        self.diverged[run] = diverged
+
+
+def _block(target: Any, source: Any) -> tuple[int, int, int]:
+    return target.ctypes.data, source.ctypes.data, source.nbytes
+
+
+def train_seeds(
+    make: Callable[[int], "Agent"], seeds: Integers, steps: int, episodes: int, log: bool, bar: bool
+) -> Runs:
+    """Train the agent that `make` gives for each seed."""
+    agent = make(int(seeds[0]))
+    if len(seeds) * np.size(agent.weights) > MAX_RESULT_WEIGHTS:
+        raise ValueError(
+            f"{len(seeds):,} runs of {agent.weights.size:,} weights are past the limit of "
+            f"{MAX_RESULT_WEIGHTS:,}: pass fewer seeds at a time"
+        )
+    agent._log.enabled = log
+    if is_library(type(agent)) and agent.weights_are_live:
+        results = _together(agent, seeds, steps, episodes, bar)
+    else:  # a subclass may hold state that we cannot put back
+        results = _one_by_one(make, seeds, steps, episodes, bar, agent._log)
+    weights, rewards, n_steps, n_episodes, diverged = results
+    if diverged.any():  # a user's weights may be integers
+        weights[diverged] = rewards[diverged] = np.nan
+    ends = n_episodes.cumsum().tolist() if log else []
+    spans = list(map(slice, [0, *ends], ends))
+    logs: list[Any] = [[flat[span] for span in spans] or None for flat in agent._log.episodes()]
+    return Runs(seeds, weights, rewards, n_steps, n_episodes, diverged, *logs)
+
+
+def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: bool) -> list[Any]:
+    world = World(agent._place.env, agent._incoming, may_go_direct=True)
+    loop = _KeepingLoop(agent, world, seeds)
+    loop.last_step, loop.last_episode = steps, episodes
+    progress = (lambda: loop.n_done / len(seeds)) if bar else None
+    with Bursts(loop, "run_seeds").running(progress) as bursts:
+        try:
+            while bursts.next() == PAUSED and not bursts.interrupted:
+                pass
+        finally:
+            world.detach()
+    return [loop.weights, loop.total_rewards, *loop.counts, loop.diverged]
+
+
+def _one_by_one(
+    make: Callable[[int], "Agent"],
+    seeds: Integers,
+    steps: int,
+    episodes: int,
+    bar: bool,
+    log: EpisodeLog,
+) -> list[Any]:
+    def run(seed: int) -> tuple[Any, ...]:
+        agent = make(seed)
+        agent._log = log
+        with suppress(DivergenceError):
+            agent.learn(steps, total_episodes=episodes, progress_bar=bar, log_episodes=log.enabled)
+        counts = agent.num_timesteps, agent.num_episodes
+        return agent.weights, agent._total_reward(), *counts, agent._has_diverged()
+
+    return list(map(np.array, zip(*map(run, seeds.tolist()), strict=True)))

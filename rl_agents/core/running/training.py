@@ -1,0 +1,113 @@
+"""Drives the loop in short bursts, between which Python sees to Ctrl-C, callbacks and the bar."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
+
+from rl_agents.core import checks, envs
+from rl_agents.core.own.own_rule import steps_of
+from rl_agents.core.running.callbacks import Callbacks, Timetable
+from rl_agents.core.running.interrupts import deferred_interrupt
+from rl_agents.core.running.loop import DIVERGED, PAUSED, Loop, OwnLoop
+from rl_agents.core.running.world import World
+
+if TYPE_CHECKING:
+    from rl_agents.core.agent import Agent
+
+_BURST_SECONDS = 0.02
+
+
+def check_goal(env: envs.Env, steps: int | None, episodes: int | None) -> tuple[int, int]:
+    """How many steps and episodes to learn for, at the most."""
+    if steps is None and episodes is None:
+        raise ValueError("say how long to learn: pass total_timesteps= or total_episodes=")
+    if steps is None and envs.never_ends(env):
+        raise ValueError(
+            f"{env.unwrapped} is a continuing task, so its episodes never end: "
+            "pass total_timesteps=, or give it a max_episode_steps"
+        )
+    never = checks.MAX_COUNT // 2
+    return (
+        never if steps is None else checks.count("total_timesteps", steps, 0, never),
+        never if episodes is None else checks.count("total_episodes", episodes, 0, never),
+    )
+
+
+def train(
+    agent: "Agent", steps: int, episodes: int, callbacks: Callbacks, progress_bar: bool, trust: bool
+) -> None:
+    """Learn for so many more steps or episodes. `trust` says that the env has not been touched."""
+    place, timetable = agent._place, Timetable(callbacks, agent)
+    own = steps_of(agent) if agent._has_own_steps() else None
+    world = World(place.env, agent._incoming, may_go_direct=not own or bool(own.layout()))
+    loop = OwnLoop(agent, world, own) if own else Loop(agent, world)
+    if not (trust or place.is_unchanged()):
+        agent._abandon_episode()
+    if agent._in_episode:
+        place.adopt()
+    first_step, first_episode = agent.num_timesteps, agent.num_episodes
+    loop.last_step, loop.last_episode = first_step + steps, first_episode + episodes
+
+    def progress() -> float:
+        steps_done, episodes_done = (
+            agent.num_timesteps - first_step,
+            agent.num_episodes - first_episode,
+        )
+        return max(steps_done / steps, episodes_done / episodes)
+
+    with Bursts(loop, "run").running(progress if progress_bar else None) as bursts:
+        status = PAUSED
+        while status == PAUSED and not bursts.interrupted:
+            due_step, loop.pause_episode = timetable.next_due()
+            with place.borrowed(world, agent):
+                status = bursts.next(due_step - agent.num_timesteps)
+            if status == DIVERGED:
+                agent._check_weights()
+            if not timetable.call_due():
+                break
+            agent._check_gamma()
+            if place.env is not world.env:
+                raise RuntimeError("a callback called set_env: do that between two learn calls")
+            if callbacks and place.was_moved():
+                agent._abandon_episode()
+
+
+class Bursts:
+    """Calls a loop's kernel for about `_BURST_SECONDS` at a time."""
+
+    def __init__(self, loop: Loop, method: str) -> None:
+        self.interrupted = False
+        self._loop, self._method = loop, method
+        self._size = 1  # a planner's step may take a second
+        self._show_progress: Callable[[], None] = lambda: None
+
+    @contextmanager
+    def running(self, progress: Callable[[], float] | None) -> Iterator["Bursts"]:
+        with closing(self._loop.world), ExitStack() as stack:
+            if progress is not None:
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress())
+                task = bar.add_task("Learning", total=1)
+                self._show_progress = lambda: bar.update(task, completed=progress())
+            stack.enter_context(deferred_interrupt(self._interrupt))
+            yield self
+
+    def next(self, most_steps: int = checks.MAX_COUNT) -> int:
+        loop = self._loop
+        loop.agent._log.make_room()
+        loop.steps_to_pause = size = 0 if self.interrupted else min(self._size, most_steps)
+        start = time.perf_counter()
+        status = loop.call(self._method)
+        if size == self._size and loop.steps_to_pause <= 0:
+            pace = _BURST_SECONDS / (time.perf_counter() - start + 1e-9)
+            self._size = int(min(size * pace, max(16 * size, 256))) + 1
+        if fault := loop.fault(status):
+            raise fault
+        self._show_progress()
+        return status
+
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        self._loop.steps_to_pause = 0
