@@ -16,6 +16,7 @@ from rl_agents.core.recording import record_episodes
 from rl_agents.core.replay import Episode
 from rl_agents.core.running.callbacks import Every
 from rl_agents.core.running.seeds import Runs
+from rl_agents.core.storage.atomic import atomic_write
 from rl_agents.exact import (
     AverageReward,
     AverageRewardSolution,
@@ -181,6 +182,7 @@ __all__ = [
     "Unbiased",
     "Uniform",
     "WatkinsQLambda",
+    "atomic_write",
     "compiled",
     "episode_length",
     "evaluate_policy",

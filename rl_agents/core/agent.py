@@ -22,8 +22,8 @@ from rl_agents.core.running.callbacks import Callbacks
 from rl_agents.core.running.place import Place
 from rl_agents.core.running.seeds import Runs, train_seeds
 from rl_agents.core.storage import saving
-from rl_agents.core.storage.archive import PathLike
 from rl_agents.core.storage.arguments import passes_on, positional_names
+from rl_agents.core.storage.atomic import PathLike
 from rl_agents.features.reading import read_features
 
 FOREIGN_GAMMA = 0.99

@@ -2,14 +2,12 @@
 
 import csv
 import math
-import secrets
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rl_agents.core.storage.archive import PathLike
+from rl_agents.core.storage.atomic import PathLike, atomic_write
 
 if TYPE_CHECKING:
     from rl_agents.experiments.results import Results
@@ -18,16 +16,9 @@ _MOST_LINES = 40
 
 
 def write_csv(results: "Results", path: PathLike, each_run: bool, confidence: float) -> None:
-    target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        # Without the byte order mark, Excel misreads a label such as a Greek letter.
-        with draft.open("x", newline="", encoding="utf-8-sig") as file:
-            csv.writer(file).writerows(_rows(results, each_run, confidence))
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    # Without the byte order mark, Excel misreads a label such as a Greek letter.
+    with atomic_write(path, "w", newline="", encoding="utf-8-sig") as file:
+        csv.writer(file).writerows(_rows(results, each_run, confidence))
 
 
 def _rows(results: "Results", each_run: bool, confidence: float) -> Iterator[list[Any]]:

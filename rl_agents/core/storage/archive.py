@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import secrets
 import zipfile
 import zlib
 from pathlib import Path
@@ -11,34 +9,22 @@ from typing import Any
 
 import numpy as np
 
+from rl_agents.core.storage.atomic import PathLike, atomic_write
 from rl_agents.core.storage.plain import Arrays
 
 VERSION = 1
-PathLike = str | os.PathLike[str]
 
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError)
 
 
 def write(path: PathLike, contents: dict[str, Any], arrays: Arrays, what: str = "agent") -> None:
-    """Replace the file in one step, so that a failure leaves the old one whole."""
-    target = _with_suffix(Path(path)).resolve()
     kind, digest = f"rl-classics {what}", _digest(contents, arrays)
     header = {"format": kind, "version": VERSION, "digest": digest, **contents}
     members: dict[str, Any] = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8)
     } | arrays
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            np.savez(file, **members)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_write(_with_suffix(Path(path))) as file:
+        np.savez(file, **members)
 
 
 def read(path: PathLike, what: str = "agent") -> tuple[dict[str, Any], Arrays]:
