@@ -16,13 +16,18 @@ def test_the_old_file_stands_until_the_new_one_is_whole(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def write_half(path, error):
+    with atomic_write(path) as file:
+        file.write(b"half")
+        raise error
+
+
 @pytest.mark.parametrize("error", [KeyboardInterrupt, OSError])
 def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path, error):
     path = tmp_path / "picture.png"
     path.write_bytes(b"old")
-    with pytest.raises(error), atomic_write(path) as file:
-        file.write(b"half")
-        raise error
+    with pytest.raises(error):
+        write_half(path, error)
     assert path.read_bytes() == b"old"
     assert list(tmp_path.iterdir()) == [path]
 
@@ -32,7 +37,8 @@ def test_folders_are_made_and_links_followed(tmp_path):
     link.symlink_to(path)
     with atomic_write(link) as file:
         file.write(b"new")
-    assert link.is_symlink() and path.read_bytes() == b"new"
+    assert link.is_symlink()
+    assert path.read_bytes() == b"new"
 
 
 def test_a_folder_and_a_mode_that_would_lose_the_old_text_are_refused(tmp_path):
