@@ -14,7 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Id = Annotated[str, Argument(metavar="ID", help="A problem's id, such as WindyGrid-v0.")]
+Id = Annotated[
+    str, Argument(metavar="ID", help="An id, such as WindyGrid-v0, or a variant's file.")
+]
 Gamma = Annotated[float | None, Option(help="The discount. By default the book's.")]
 
 

@@ -1,12 +1,43 @@
-"""Finds problems by the names that people type."""
+"""Finds problems by the ids and file names that people type."""
 
 import difflib
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
+from rl_book import problem_files
 from rl_envs import CATALOG
+
+_HINT = "see `rl-book list`"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A registered id, with any arguments that its file gives. It prints as its name."""
+
+    id: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    path: Path | None = None
+
+    def __str__(self) -> str:
+        return self.id if self.path is None else f"{self.path} ({self.id})"
+
+    def make(self, **more: Any) -> gym.Env[Any, Any]:
+        try:
+            return gym.make(self.id, **{**self.arguments, **more})
+        except (gym.error.Error, ImportError, TypeError, ValueError) as error:
+            cause = str(error).partition(" was raised from the environment creator")[0]
+            raise ValueError(f"{self} cannot be made: {cause}") from error
+
+    def refusal(self, reason: str) -> ValueError:
+        """An error that still tells what is known of the problem."""
+        is_known = self.id in CATALOG and not self.arguments
+        known = f"\nKnown answer: {CATALOG[self.id].answer}" if is_known else ""
+        return ValueError(f"{self} {reason}.{known}")
 
 
 def print_catalog() -> None:
@@ -16,10 +47,24 @@ def print_catalog() -> None:
         print(f"{entry.id:{id_width}}  {entry.place:{place_width}}  {entry.title}")
 
 
-def resolve_id(typed: str) -> str:
-    """The registered id that was meant. Letter case and our `-v0` do not matter."""
-    typed = typed.removeprefix("rl_envs:")
-    return typed if ":" in typed else resolve(typed, gym.registry, "problem", "see `rl-book list`")
+def find(typed: str | Path) -> Problem:
+    """The problem of an id or of a JSON file. Letter case and our `-v0` do not matter in an id."""
+    name = str(typed).removeprefix("rl_envs:")
+    if isinstance(typed, Path) or name.lower().endswith(".json"):
+        return _from_file(Path(typed))
+    if _simplified(name) not in map(_simplified, gym.registry) and os.path.isfile(typed):
+        return _from_file(Path(typed))
+    return Problem(name if ":" in name else resolve(name, gym.registry, "problem", _HINT))
+
+
+def _from_file(path: Path) -> Problem:
+    """Someone else may have written it, so its id cannot name a module to import."""
+    try:
+        typed, arguments = problem_files.read(path)
+        env_id = resolve(typed.strip().removeprefix("rl_envs:")[:100], CATALOG, "problem", _HINT)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return Problem(env_id, arguments, path)
 
 
 def resolve(typed: str, names: Iterable[str], kind: str, hint: str) -> str:
@@ -29,13 +74,6 @@ def resolve(typed: str, names: Iterable[str], kind: str, hint: str) -> str:
     if close := difflib.get_close_matches(key, known, n=1):
         hint = f"did you mean {known[close[0]]}?"
     raise ValueError(f"there is no {kind} {typed!r}: {hint}")
-
-
-def make(env_id: str, **keywords: Any) -> gym.Env[Any, Any]:
-    try:
-        return gym.make(env_id, **keywords)
-    except (gym.error.Error, ImportError) as error:
-        raise ValueError(f"{env_id} cannot be made: {error}") from error
 
 
 def has_one_action(env: gym.Env[Any, Any]) -> bool:
@@ -48,12 +86,6 @@ def hides_states(env: gym.Env[Any, Any]) -> bool:
         return False
     seen = model.observations[~model.terminal].tolist()
     return len(set(seen)) < len(seen)
-
-
-def refusal(env_id: str, reason: str) -> ValueError:
-    """An error that still tells what is known of the problem."""
-    known = f"\nKnown answer: {CATALOG[env_id].answer}" if env_id in CATALOG else ""
-    return ValueError(f"{env_id} {reason}.{known}")
 
 
 def _simplified(name: str) -> str:

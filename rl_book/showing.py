@@ -12,16 +12,16 @@ import gymnasium as gym
 from PIL import Image
 
 from rl_agents import play_episode
-from rl_book import problems
+from rl_book.problems import Problem
 
 _MOST_SECONDS = 20
 _MOST_STEPS = 400
 _FINAL_PAUSE = 2.0  # seconds
 
 
-def check_display(env_id: str) -> None:
+def check_display(problem: Problem) -> None:
     """Fail before a long training run, not after it."""
-    with closing(problems.make(env_id, render_mode="human")) as env:
+    with closing(problem.make(render_mode="human")) as env:
         try:
             env.reset()
         except RuntimeError as error:

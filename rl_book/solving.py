@@ -23,19 +23,19 @@ _ARROWS = {
 
 
 def print_solution(typed_id: str, gamma: float | None) -> None:
-    env_id = problems.resolve_id(typed_id)
-    env = problems.make(env_id)
+    problem = problems.find(typed_id)
+    env = problem.make()
     if not hasattr(env.unwrapped, "initial_state_distrib"):
-        raise problems.refusal(env_id, "has no finite model to solve")
+        raise problem.refusal("has no finite model to solve")
     inner: Any = env.unwrapped
     if gamma is None and not hasattr(inner, "gamma"):
-        raise problems.refusal(env_id, "does not state a discount: pass --gamma")
+        raise problem.refusal("does not state a discount: pass --gamma")
     is_average = gamma is None and inner.gamma is None
     best: Any = solve_average_reward(env) if is_average else solve(env, gamma=gamma)
     n_states, n_actions = best.q_values.shape
     actions = "one action" if n_actions == 1 else f"{n_actions} actions"
     criterion = "average reward" if is_average else f"gamma {best.gamma:g}"
-    print(f"{env_id}: {n_states:,} states, {actions}, {criterion}")
+    print(f"{problem}: {n_states:,} states, {actions}, {criterion}")
     if problems.hides_states(env):
         print("Some states look alike to an agent. This is the answer if it could tell them apart.")
     headline = best.gain if is_average else best.start_value

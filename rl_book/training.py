@@ -13,6 +13,7 @@ import rl_agents
 from rl_agents import Agent, Linear, TileCoding
 from rl_book import problems, showing
 from rl_book.judging import judge
+from rl_book.problems import Problem
 from rl_book.recipes import recipe_for
 from rl_envs import CATALOG
 
@@ -36,30 +37,30 @@ class Request(NamedTuple):
 
 
 def train_and_report(request: Request, *, watch: bool, gif: Path | None, save: Path | None) -> None:
-    env_id = problems.resolve_id(request.env_id)
+    problem = problems.find(request.env_id)
     for path in filter(None, (gif, save)):
         if path.is_dir():
             raise IsADirectoryError(f"{path} is a folder: name a file to write")
     if watch:
-        showing.check_display(env_id)
-    agent = _train(env_id, request)
+        showing.check_display(problem)
+    agent = _train(problem, request)
     if save:
         agent.save(save)
         print(f"Saved the agent to {save}")
-    seed = None if env_id in CATALOG else request.seed  # a seed would start the problem afresh
-    with closing(_stage(env_id, agent, None)) as env:
+    seed = None if problem.id in CATALOG else request.seed  # a seed would start the problem afresh
+    with closing(_stage(problem, agent, None)) as env:
         judge(agent, env, seed)
     if gif:
-        with closing(_stage(env_id, agent, "rgb_array")) as env:
+        with closing(_stage(problem, agent, "rgb_array")) as env:
             showing.record(agent, env, gif, seed)
     if watch:
-        with closing(_stage(env_id, agent, "human")) as env:
+        with closing(_stage(problem, agent, "human")) as env:
             showing.watch(agent, env, seed)
 
 
-def _train(env_id: str, request: Request) -> Agent:
-    env = problems.make(env_id)
-    recipe = recipe_for(env_id, env)
+def _train(problem: Problem, request: Request) -> Agent:
+    env = problem.make()
+    recipe = recipe_for(problem.id, env)
     hint = f"choose from {', '.join(AGENTS)}"
     name = problems.resolve(request.agent or recipe.agent, AGENTS, "agent", hint)
     length = request if request.steps or request.episodes else recipe
@@ -74,17 +75,17 @@ def _train(env_id: str, request: Request) -> Agent:
     shown = ", ".join(f"{key}={value}" for key, value in options.items()) or "its own defaults"
     is_limited = env.spec is not None and env.spec.max_episode_steps is not None
     if getattr(env.unwrapped, "continuing", False) and not (steps or is_limited):
-        raise ValueError(f"{env_id} is a continuing task, with no episodes: use --steps")
+        raise ValueError(f"{problem} is a continuing task, with no episodes: use --steps")
     if isinstance(env.observation_space, Box):
         if problems.has_one_action(env):
-            raise problems.refusal(env_id, "has one action, and so no policy to train")
+            raise problem.refusal("has one action, and so no policy to train")
         options["features"] = TileCoding(env.observation_space)
         shown += ", 8 tilings"
     try:
         agent = AGENTS[name](env, seed=request.seed, **options)
     except TypeError as error:
-        raise TypeError(f"{name} cannot learn {env_id} with {shown}: {error}") from error
-    print(f"{name} on {env_id}: {shown}, seed={request.seed}")
+        raise TypeError(f"{name} cannot learn {problem} with {shown}: {error}") from error
+    print(f"{name} on {problem}: {shown}, seed={request.seed}")
     if recipe.options_for(name):
         print(f"Defaults: {recipe.source}")
     agent.learn(steps, total_episodes=episodes, progress_bar=sys.stdout.isatty())
@@ -96,10 +97,10 @@ def _train(env_id: str, request: Request) -> Agent:
     return agent
 
 
-def _stage(env_id: str, agent: Agent, render_mode: str | None) -> gym.Env[Any, Any]:
+def _stage(problem: Problem, agent: Agent, render_mode: str | None) -> gym.Env[Any, Any]:
     """Where to try the agent. Ours go on from its own env, to keep a bandit's arms or a maze."""
-    if env_id not in CATALOG:
-        return problems.make(env_id, render_mode=render_mode)
+    if problem.id not in CATALOG:
+        return problem.make(render_mode=render_mode)
     env: Any = copy.deepcopy(agent.env)
     env.unwrapped.render_mode = render_mode
     return env
