@@ -20,6 +20,7 @@ def kernel(function: Callable[..., Any], variant: str = "", **options: Any) -> A
     into the name that it files the code under. Each `variant` gets a file of its own.
     """
     twin = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    variant += f" {numba.config.BOUNDSCHECK}"  # Numba would serve unchecked code in spite of it
     digest = hashlib.sha256(_SOURCES + variant.encode()).hexdigest()[:16]
     twin.__qualname__ = f"{function.__name__}_{digest}"
     options = {"error_model": "numpy", "cache": True} | options

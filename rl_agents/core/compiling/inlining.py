@@ -1,8 +1,8 @@
 """Compiles the methods that a kernel calls no further than LLVM's intermediate code.
 
-They run only as part of a kernel. Numba would make machine code of each, together with all that it
-calls, at every level of the calls. They are still optimized level by level: without that a first
-`learn` compiles sooner, but a step on the cliff takes up to a tenth longer.
+They run only as part of a kernel. Numba would optimize each in full and make machine code of it,
+together with all that it calls, at every level of the calls. One light pass per level keeps the
+code small, and the kernel gets the full treatment.
 """
 
 from types import SimpleNamespace
@@ -13,12 +13,19 @@ from numba.core.compiler import Compiler
 
 
 class _Unfinished(JITCodeLibrary):
-    """Leaves out a private step of Numba's."""
+    """Shortens three private steps of Numba's."""
 
     @property
     def codegen(self) -> Any:
         """Numba would tell the machine code of its Python objects. We have neither."""
         return SimpleNamespace(set_env=lambda name, env: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager(opt=1, loop_vectorize=False)
+        passes.run(self._final_module, builder)
 
     def _finalize_final_module(self) -> None:
         self._finalize_dynamic_globals()

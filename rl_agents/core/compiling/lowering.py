@@ -51,11 +51,15 @@ class StructType(types.Type):
         self.description = f"{self.methods.__module__}.{self.methods.__qualname__}" + str(
             {name: (word, getattr(t, "description", t)) for name, (word, t) in self.fields.items()}
         )
+        # A class that is defined again keeps its name, and so its description.
+        parts = (kind for _, kind in self.fields.values() if isinstance(kind, StructType))
+        self.classes: tuple[type, ...] = sum((part.classes for part in parts), (self.methods,))
         super().__init__(self.methods.__name__)
 
     @property
     def key(self) -> Any:
-        return self.methods, self.is_trusted, *(self.fields.items())
+        """Flat, because Numba hashes it at every turn."""
+        return self.description, self.classes, self.is_trusted
 
 
 def compile_method(layout: Layout, name: str, arguments: tuple[Any, ...]) -> Any:
