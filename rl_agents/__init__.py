@@ -7,6 +7,7 @@ from rl_agents.core.bases.prediction import StateValueAgent
 from rl_agents.core.compiling.diagnosis import CompileError
 from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.evaluation import evaluate_policy, play_episode
+from rl_agents.core.gifs import Gif, record_gif
 from rl_agents.core.learner import DivergenceError
 from rl_agents.core.parts.policies import UCB, EpsilonGreedy
 from rl_agents.core.parts.schedules import Exponential, Linear
@@ -140,6 +141,7 @@ __all__ = [
     "Fourier",
     "GQLambda",
     "GTDLambda",
+    "Gif",
     "GradientBandit",
     "HTDLambda",
     "HeuristicSearch",
@@ -195,6 +197,7 @@ __all__ = [
     "policy_q_values",
     "policy_value",
     "record_episodes",
+    "record_gif",
     "solve",
     "solve_average_reward",
     "solve_finite_horizon",

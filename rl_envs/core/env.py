@@ -14,6 +14,7 @@ from rl_envs.core.rules import Rules, start_anywhere
 
 if TYPE_CHECKING:
     from rl_envs.core.compiled import CompiledStep
+    from rl_envs.overlay import Overlay
     from rl_envs.render.viewer import Viewer
 
 RESETS, STEPS = range(2)
@@ -34,6 +35,7 @@ class BookEnv(gym.Env[Any, Any]):
     scene: ClassVar[str]  # "module:Class" under rl_envs.render
     info_fields: Mapping[str, tuple[int, type]] = {}
     starts_anywhere = False
+    _overlay: "Overlay | None" = None
 
     def __init__(
         self,
@@ -140,12 +142,32 @@ class BookEnv(gym.Env[Any, Any]):
             return None
         if not self._n_open_actions:
             raise gym.error.ResetNeeded("Call reset() before render().")
+        self._make_ring()
+        return self.viewer().render(self.episode_trail(), self._overlay)
+
+    @property
+    def overlay(self) -> "Overlay | None":
+        """What `render` shows besides the problem."""
+        return self._overlay
+
+    @overlay.setter
+    def overlay(self, overlay: "Overlay | None") -> None:
+        if overlay is not None:
+            self.viewer().check(overlay)
+        self._overlay = overlay
+
+    def viewer(self) -> "Viewer":
         if self._viewer is None:
             from rl_envs.render.viewer import Viewer
 
             self._viewer = Viewer(self)
-        self._make_ring()
-        return self._viewer.render(trail.read(self._ring, self._clock[STEPS], self._state_array))
+        return self._viewer
+
+    def episode_trail(self) -> trail.Trail:
+        """The episode so far. Without a render mode, only its current state is known."""
+        if self.render_mode is None or not len(self._ring):
+            return trail.Trail(self._state_array[None].astype(float), np.zeros(0, int), 0, 0, 0)
+        return trail.read(self._ring, self._clock[STEPS], self._state_array)
 
     def close(self) -> None:
         if self._viewer is not None:

@@ -1,6 +1,7 @@
 """Turns an env's scene into what its render mode asks for."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 
 from rl_envs.core.env import BookEnv
 from rl_envs.core.trail import Trail
+from rl_envs.overlay import Overlay
 from rl_envs.render.palette import MUTED, PAPER, RULE
 from rl_envs.render.scene import Scene, short
 
 if TYPE_CHECKING:
+    from rl_envs.render.charts.chart import Chart
     from rl_envs.render.window import Pane
 
 _CAPTION_HEIGHT = 68
@@ -27,20 +30,52 @@ class Viewer:
         self._env = env
         self._scene: Scene[Any] = resolve_name(f"rl_envs.render.{env.scene}")(env)
         self._pane: Pane | None = None
-        self._drawn: dict[Hashable, NDArray[np.uint8]] = {}  # the last background, by its backdrop
+        self._drawn: dict[Hashable, NDArray[np.uint8]] = {}  # the last background, by its key
 
-    def render(self, trail: Trail) -> str | NDArray[np.uint8] | None:
+    @cached_property
+    def _chart(self) -> "Chart[Any]":
+        return resolve_name(f"rl_envs.render.charts.{self._scene.chart}")(self._scene)
+
+    def check(self, overlay: Overlay) -> None:
+        if not isinstance(overlay, Overlay):
+            raise TypeError(
+                f"an overlay must be None or an rl_envs.Overlay, such as Overlay(values=...), "
+                f"not {type(overlay).__name__}"
+            )
+        self._chart.read(overlay)
+
+    def render(
+        self, trail: Trail, overlay: Overlay | None = None
+    ) -> str | NDArray[np.uint8] | None:
         if self._env.render_mode == "ansi":
             return self._text(trail)
         if self._env.render_mode == "rgb_array":
-            return self._picture(trail)
+            return self.picture(trail, overlay)
         if self._pane is None:
             from rl_envs.render.window import Pane
 
             self._pane = Pane(self._env.spec.id if self._env.spec else type(self._env).__name__)
         if self._pane.is_open:
-            self._pane.show(self._picture(trail), self._env.metadata["render_fps"])
+            self._pane.show(self.picture(trail, overlay), self._env.metadata["render_fps"])
         return None
+
+    def picture(
+        self, trail: Trail | None, overlay: Overlay | None, captioned: bool = True
+    ) -> NDArray[np.uint8]:
+        from rl_envs.render.canvas import Canvas
+
+        view = self._scene if overlay is None else self._chart
+        if (key := (view, captioned, self._scene.backdrop())) not in self._drawn:
+            self._drawn = {key: _background(view, captioned)}
+        canvas = Canvas(self._drawn[key].copy())
+        if overlay is not None:
+            self._chart.foreground(canvas, self._chart.read(overlay), trail)
+        elif trail is not None:
+            self._scene.foreground(canvas, trail)
+        for i, value in enumerate(self._caption(trail) if trail and captioned else ()):
+            at = _column(i, view.width), view.height + 44
+            canvas.text(value, at, 21, max_width=view.width / 4.8)
+        return canvas.pixels
 
     def close(self) -> None:
         if self._pane is not None:
@@ -57,33 +92,24 @@ class Viewer:
         caption = "   ".join(map(" ".join, zip(_CAPTION, self._caption(trail), strict=True)))
         return "".join(f"{line.rstrip()}\n" for line in (*self._scene.text(trail), caption))
 
-    def _picture(self, trail: Trail) -> NDArray[np.uint8]:
-        from rl_envs.render.canvas import Canvas
 
-        if (backdrop := self._scene.backdrop()) not in self._drawn:
-            self._drawn = {backdrop: self._background()}
-        canvas = Canvas(self._drawn[backdrop].copy())
-        self._scene.foreground(canvas, trail)
-        for i, value in enumerate(self._caption(trail)):
-            at = self._column(i), self._scene.height + 44
-            canvas.text(value, at, 21, max_width=self._scene.width / 4.8)
-        return canvas.pixels
+def _background(view: "Scene[Any] | Chart[Any]", captioned: bool) -> NDArray[np.uint8]:
+    from rl_envs.render.canvas import Canvas
 
-    def _background(self) -> NDArray[np.uint8]:
-        from rl_envs.render.canvas import Canvas
-
-        width, top = self._scene.width, self._scene.height
-        height = top + _CAPTION_HEIGHT
-        # Video encoders want even sides.
-        canvas = Canvas(np.full((height + height % 2, width + width % 2, 3), PAPER, np.uint8))
-        self._scene.background(canvas)
+    width, top = view.width, view.height
+    height = top + _CAPTION_HEIGHT * captioned
+    # Video encoders want even sides.
+    canvas = Canvas(np.full((height + height % 2, width + width % 2, 3), PAPER, np.uint8))
+    view.background(canvas)
+    if captioned:
         canvas.box((_MARGIN, top, width - 2 * _MARGIN, 1), RULE)
         for i, heading in enumerate(_CAPTION):
-            canvas.text(heading, (self._column(i), top + 19), 15, MUTED)
-        return canvas.pixels
+            canvas.text(heading, (_column(i, width), top + 19), 15, MUTED)
+    return canvas.pixels
 
-    def _column(self, i: int) -> float:
-        return _MARGIN + (self._scene.width - 2 * _MARGIN) * (i + 0.5) / len(_CAPTION)
+
+def _column(i: int, width: int) -> float:
+    return _MARGIN + (width - 2 * _MARGIN) * (i + 0.5) / len(_CAPTION)
 
 
 def _amount(value: float) -> str:
