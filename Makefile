@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-interop lint benchmark gallery figures
+.PHONY: demo test test-bounds test-interop lint benchmark gallery figures
 
 demo: .venv/.test
 	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
 
 test: .venv/.test
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The tests of bad input again, where an index out of bounds is an error and not a silent write.
+test-bounds: .venv/.test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n auto --dist worksteal tests/robustness
 
 test-interop: .venv/.test .venv/.interop
 	$(BIN)/pytest -q tests/interop
@@ -19,7 +23,7 @@ lint: .venv/.lint
 	$(BIN)/lint-imports
 
 benchmark: .venv/.peers
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --write
 
 gallery: .venv/.test
 	$(BIN)/python docs/make_gallery.py

@@ -1,8 +1,11 @@
 """What every benchmark shares: the clock and the shape of a result."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
+
+HEAD = "| Work | Ours | Against | Ratio | Target |\n|---|---|---|---|---|"
+MISSED = "(missed)"
 
 
 class Row(NamedTuple):
@@ -32,3 +35,13 @@ def per_second(rate: float) -> str:
 
 def rate_row(work: str, ours: float, other: str, theirs: float, target: float | None = None) -> Row:
     return Row(work, per_second(ours), f"{other}, {per_second(theirs)}", ours / theirs, target)
+
+
+def print_table(rows: Iterable[Row]) -> None:
+    print(HEAD)
+    for row in rows:
+        target = "" if row.target is None else f"{round(row.target, 2):g}"
+        if row.target is not None and row.ratio < row.target:
+            target += f" {MISSED}"
+        ratio = f"{row.ratio:.3g}" if row.ratio < 100 else f"{row.ratio:,.0f}"
+        print(f"| {row.work} | {row.ours} | {row.against} | {ratio} | {target} |", flush=True)

@@ -4,7 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import pytest
 
 import rl_agents
 
@@ -55,21 +58,27 @@ print(len(passes.buffer), agent.q_values.sum())
 """
 
 
-def test_a_second_process_compiles_nothing_and_an_edit_is_never_missed(tmp_path):
+@pytest.fixture
+def install(tmp_path):
     for package in ("rl_envs", "rl_agents"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__py*"))
+    return tmp_path
 
-    def train():
-        passes, total = run(COUNTING, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+
+def test_processes_share_a_cold_cache_and_an_edit_is_never_missed(install):
+    def train(_=None):
+        passes, total = run(COUNTING, install, NUMBA_CACHE_DIR=str(install / "cache"))
         return int(passes), float(total)
 
     def edit(path, old, new):
-        source = (tmp_path / path).read_text()
+        source = (install / path).read_text()
         assert old in source
-        (tmp_path / path).write_text(source.replace(old, new))
+        (install / path).write_text(source.replace(old, new))
 
-    passes, total = train()
-    assert passes > 0
+    with ThreadPoolExecutor(2) as pool:
+        (passes, total), (other_passes, other_total) = pool.map(train, range(2))
+    assert passes + other_passes > 0
+    assert other_total == total
     assert train() == (0, total)
     edit("rl_agents/td/q_learning.py", "target = reward", "target = 2 * reward")
     edit(
@@ -77,3 +86,20 @@ def test_a_second_process_compiles_nothing_and_an_edit_is_never_missed(tmp_path)
     )
     _, edited = train()
     assert edited == 8 * total
+
+
+EVERY_KIND_OF_KERNEL = """
+import gymnasium as gym, rl_envs
+from rl_agents import QLearning, solve
+print(QLearning("WindyGrid-v0").learn(50).ran_compiled, solve(gym.make("WindyGrid-v0")).start_value)
+"""
+
+
+def test_an_install_where_nothing_can_be_written(install):
+    # A file in each cache folder's place, since permissions do not bind root.
+    for package in list(install.rglob("__init__.py")):
+        (package.parent / "__pycache__").touch()
+    before = set(install.rglob("*"))
+    nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), os.devnull)
+    assert run(EVERY_KIND_OF_KERNEL, install, **nowhere) == ["True", "-15.0"]
+    assert set(install.rglob("*")) == before
