@@ -71,11 +71,14 @@ def build(decorator: Any, function: Any, signature: Any, context_type: Any) -> A
         _allow_callees(caller)
     # Numba's cache notices edits to one file only, so the name carries a digest of all of ours.
     # It cannot cover a user's rules, which are therefore never cached.
-    key = f"{rules_class.__module__} {context_type}".encode()
+    key = f"{rules_class.__module__} {context_type} {numba.config.BOUNDSCHECK}".encode()
     twin = FunctionType(function.__code__, function.__globals__)
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(_SOURCES + key).hexdigest()[:16]}"
     cached = rules_class.__module__.startswith("rl_envs.")
-    return decorator(signature, cache=cached, **_OPTIONS)(twin)
+    try:
+        return decorator(signature, cache=cached, **_OPTIONS)(twin)
+    except RuntimeError:  # no cache folder is writable
+        return decorator(signature, **_OPTIONS)(twin)
 
 
 @intrinsic
