@@ -29,7 +29,7 @@ class GradientBandit(StochasticAgent):
     """
 
     saved = ["h", "baselines", "_is_tried", "beta"]
-    settings = ["learning_rate"]
+    settings = ["learning_rate", "baseline"]
     h: ActionValues
     alpha: Rate
     beta: StepSize

@@ -2,6 +2,7 @@
 
 import copy
 import secrets
+import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from operator import index
@@ -140,7 +141,7 @@ class Agent(Learner):
                 training.train(self, steps, episodes, callback, progress_bar, continue_episode)
         finally:
             self._log.enabled = True
-        self._warn()
+        self._warn(self._is_inexact())
         return self
 
     def learn_from(self, episodes: Episode | Iterable[Episode]) -> Self:
@@ -151,7 +152,7 @@ class Agent(Learner):
         self._check_gamma()
         self._check_weights()
         replay(self, episodes)
-        self._warn()
+        self._warn(self._is_inexact())
         return self
 
     def learn_seeds(
@@ -337,6 +338,10 @@ class Agent(Learner):
                 "continuing task: give it a max_episode_steps, or use a method that bootstraps"
             )
         return training.check_goal(self.env, steps, episodes)
+
+    def _warn(self, is_inexact: bool, stacklevel: int = 3) -> None:
+        if is_inexact:
+            warnings.warn(self._inexactness(), stacklevel=stacklevel)
 
     def _check_recorded(self, batch: observations.Numbers, actions: Integers) -> None:
         """Refuse an episode that the rule cannot learn from."""

@@ -1,6 +1,6 @@
 """What agents and solvers ask of a Gymnasium environment, beyond `reset` and `step`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gymnasium as gym
@@ -12,6 +12,14 @@ Env = gym.Env[Any, Any]
 
 # What `gym.make` adds by default. None of them changes an observation or a reward.
 MAKE_WRAPPERS = (PassiveEnvChecker, OrderEnforcing, TimeLimit)
+
+
+class StandIn(gym.Env[Any, Any]):
+    """What a constructor needs of an env, for an agent that is loaded without one."""
+
+    def __init__(self, observation_space: Any, action_space: Any, gamma: float | None) -> None:
+        self.observation_space, self.action_space = observation_space, action_space
+        self.gamma = gamma
 
 
 def as_env(env: Env | str) -> Env:
@@ -37,6 +45,30 @@ def wrappers(env: Env) -> Iterator[gym.Wrapper[Any, Any, Any, Any]]:
 def is_patched(layer: Env) -> bool:
     """Whether `step` or `reset` has been replaced on this very object."""
     return "step" in vars(layer) or "reset" in vars(layer)
+
+
+def mask_method(env: Env) -> Callable[[], Any] | None:
+    """The `action_masks` method, as sb3-contrib names it, to ask where `info` has no mask.
+
+    A class that has a compiled step puts its masks in `info`, and so need be asked only if it has
+    any and a wrapper may have dropped them.
+    """
+    layers = list(wrappers(env))
+    for layer in (*layers, env.unwrapped):
+        if callable(method := getattr(layer, "action_masks", None)):
+            owners = (vars(each) for each in (layer, *type(layer).__mro__))
+            if "compiled_step" in next((names for names in owners if "action_masks" in names), ()):
+                is_bare = all(type(wrapper) in MAKE_WRAPPERS for wrapper in layers)
+                if is_bare or not getattr(layer, "has_masks", True):
+                    return None
+            return method if layer.action_space == env.action_space else None
+    return None
+
+
+def read_mask(info: dict[str, Any], method: Callable[[], Any] | None) -> Any:
+    """The mask of a state that is not terminal, or None. `method` is from `mask_method`."""
+    mask = info.get("action_mask")
+    return method() if mask is None and method else mask
 
 
 def time_limit(env: Env) -> int | None:

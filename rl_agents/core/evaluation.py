@@ -29,6 +29,7 @@ def play_episode(
         model._place.note_use(env)
     parameters = inspect.signature(model.predict).parameters
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    mask_method = envs.mask_method(env)
     observation, info = env.reset(seed=seed)
     state, reward, is_first, is_over = None, 0.0, True, False
     while True:
@@ -39,7 +40,7 @@ def play_episode(
             "deterministic": deterministic,
             "state": state,
             "episode_start": np.array([is_first]),
-            "action_masks": info.get("action_mask"),
+            "action_masks": envs.read_mask(info, mask_method),
         }
         taken = {
             name: value

@@ -77,8 +77,9 @@ class Learner(Struct):
         """Weights that were given this large have not diverged."""
         self._scale += max(weights.max(), -weights.min())
 
-    def _warn(self) -> None:
-        """After `learn`, tell the user of anything that made it less than exact."""
+    def _inexactness(self) -> str:
+        """What to tell the user if `_is_inexact`."""
+        raise NotImplementedError
 
     # The rule.
 
@@ -123,6 +124,11 @@ class Learner(Struct):
     @compiled
     def _follow_schedules(self) -> None:
         """Bring each `Rate` up to date."""
+
+    @compiled
+    def _is_inexact(self) -> bool:
+        """Whether anything has made learning less than exact."""
+        return False
 
     @compiled
     def _largest_change(self) -> float:

@@ -64,6 +64,7 @@ class _Recorder(gym.Wrapper[Any, Any, Any, Any]):
         self._masks: list[Any] = []
         self._actions: list[Any] = []
         self._rewards: list[float] = []
+        self._terminated, self._mask_method = False, envs.mask_method(self.env)
         observation, info = self.env.reset(**arguments)
         self._note(observation, info)
         return observation, info
@@ -77,7 +78,8 @@ class _Recorder(gym.Wrapper[Any, Any, Any, Any]):
 
     def _note(self, observation: Any, info: dict[str, Any]) -> None:
         self._observations.append(_own(observation))
-        self._masks.append(_own(info.get("action_mask")))
+        mask = envs.read_mask(info, None if self._terminated else self._mask_method)
+        self._masks.append(_own(mask))
 
     def episode(self) -> Episode:
         masks = None if all(mask is None for mask in self._masks) else self._masks

@@ -200,7 +200,7 @@ class Bench:
         loop.must_stop_early = plan.until is not None
         loop.needs_python = loop.must_stop_early or bool(way.in_python)
         loop.drive(partial(self._look, way, site, recorder, agent), self._between)
-        agent._warn()
+        agent._warn(loop.any_inexact)
 
     def _run_watched(
         self, case: Case, way: Way, site: _Site, seed: int, recorder: Recorder, tally: Tally

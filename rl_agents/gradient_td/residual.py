@@ -25,6 +25,7 @@ class ResidualGradient(GeneralPrediction):
     """
 
     saved = ["_successors", "_discounts"]
+    settings = ["naive"]
     naive: bool
     _successors: Integers  # each state's last
     _discounts: Floats  # rho times gamma, of that step

@@ -2,15 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from rl_agents.core import envs
 from rl_agents.core.bases.control import ActionValueAgent
 from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.parts.encoders import Rows
 from rl_agents.core.parts.features import Features
-from rl_agents.core.parts.given import GivenPolicy, known_states
-from rl_agents.core.parts.policies import UCB, EpsilonGreedy, ValuePolicy
+from rl_agents.core.parts.policies import ValuePolicy
 from rl_agents.core.parts.schedules import Schedule
 from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.monte_carlo.returns import MonteCarlo, rate_or_averages
@@ -47,31 +44,9 @@ class MonteCarloControl(MonteCarlo, ActionValueAgent):
         super().__init__(env, rate, epsilon, features=features, **options)
         sampling = importance_sampling, discounting_aware
         self._set_options(rate, visits, *sampling, exploring_starts, max_episode_steps)
-        self._of_actions = True
+        self._of_actions, self._needs_coverage = True, self._is_off_policy
         is_greedy = self._is_off_policy and isinstance(self.target_policy, ValuePolicy)
         self._target_moves = is_greedy and isinstance(self.encoder, Rows)
-
-    def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
-        if self._is_off_policy and (gap := self._gap_in_coverage()):
-            raise ValueError(f"the behaviour policy must try all that the target may take: {gap}")
-        return super()._check_goal(steps, episodes)
-
-    def _gap_in_coverage(self) -> str | None:
-        behaviour, target = self.policy, self.target_policy
-        if isinstance(behaviour, UCB):
-            return "UCB leaves nothing to chance"
-        if isinstance(behaviour, EpsilonGreedy):
-            is_greedy = isinstance(target, EpsilonGreedy) and not target.epsilon.value
-            if not (is_greedy or min(behaviour.epsilon.start, behaviour.epsilon.end)):
-                return "epsilon must stay above 0"
-        elif isinstance(behaviour, GivenPolicy) and isinstance(self.encoder, Rows):
-            wanted, live = known_states(self.env, self.encoder)
-            if isinstance(target, GivenPolicy):
-                wanted = target.probabilities > 0
-            missed = wanted & live[:, None] & (behaviour.probabilities == 0)
-            for state, action in np.argwhere(missed)[:1]:
-                return f"in state {state} it never takes action {action}"
-        return None
 
     @compiled
     def _act(self, state: int) -> int:

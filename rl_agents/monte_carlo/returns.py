@@ -43,6 +43,7 @@ class MonteCarlo(WholeEpisodes, ValueAgent):
             ever: by default after 1000 steps, or as many as there are states.
     """
 
+    settings = ["exploring_starts"]
     exploring_starts: bool
     _of_actions: bool  # whether the values are of pairs, whose own action needs no ratio
     _is_off_policy: bool

@@ -1,6 +1,5 @@
 """The bases of agents that improve a table of action values by planning (Section 8.8)."""
 
-import warnings
 from typing import Any
 
 from rl_agents.core import checks, envs, observations
@@ -75,14 +74,12 @@ class ModelLearner(BackgroundPlanner):
         forgetting = checks.number("forgetting", forgetting, 0, 1)
         self.model = LearnedModel(len(self.q.weights), self._n_actions, forgetting)
 
-    def _warn(self) -> None:
-        super()._warn()
-        if self.model.n_lost:
-            warnings.warn(
-                f"the model is full at {self.model.size:,} outcomes, and has left out "
-                f"{self.model.n_lost:,} steps",
-                stacklevel=3,
-            )
+    def _inexactness(self) -> str:
+        return f"the model is full at {self.model.size:,} outcomes, and has left out any others"
+
+    @compiled
+    def _is_inexact(self) -> bool:
+        return self.model.n_lost > 0
 
     @compiled
     def _record(

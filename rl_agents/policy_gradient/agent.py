@@ -43,7 +43,7 @@ class PolicyGradientAgent(StochasticAgent):
 
     takes_box_actions: ClassVar[bool] = True
     saved = ["policy", "critic", "alpha_w", "_discount"]
-    settings = ["learning_rate", "value_rate"]
+    settings = ["learning_rate", "value_rate", "discount_updates"]
     policy: Any  # a `Softmax` or a `Gaussian`
     critic: Any  # `Weights`
     alpha: Rate

@@ -33,6 +33,7 @@ class Reinforce(WholeEpisodes, PolicyGradientAgent):
     """
 
     saved = ["_numbers", "_masks"]
+    settings = ["baseline"]
     critic: StateValues
     baseline: bool
     _default_rate: float  # 0 if the user chose one

@@ -130,6 +130,11 @@ class BookEnv(gym.Env[Any, Any]):
         observation, info = self._observe()
         return observation, reward, terminated, False, info
 
+    @property
+    def has_masks(self) -> bool:
+        """Whether any action is ever illegal."""
+        return self._masks is not None
+
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now."""
         if self._masks is None:

@@ -221,7 +221,7 @@ def test_an_episode_that_never_ends_is_learned_from_in_parts():
         (Script(), {"importance_sampling": "ordinary"}, "importance_sampling= needs"),
         (Script(), {"discounting_aware": True}, "discounting_aware= needs"),
         (Script(), OFF_POLICY | SAMPLINGS[2] | {"discounting_aware": True}, "weighted or ordinary"),
-        (Script(), {"target_policy": TARGET, "epsilon": 0}, "epsilon must stay above 0"),
+        (Script(), {"target_policy": TARGET, "epsilon": 0}, "epsilon above 0"),
         (Script(), {"target_policy": GREEDY, "behaviour_policy": UCB()}, "UCB"),
         (Script(), {"target_policy": GREEDY, "behaviour_policy": TARGET}, "action 2"),
     ],

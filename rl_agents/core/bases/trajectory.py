@@ -1,6 +1,5 @@
 """Keeps a whole episode, for the rules that wait for its end."""
 
-import warnings
 from typing import Any, ClassVar
 
 import numpy as np
@@ -95,14 +94,15 @@ class WholeEpisodes(Learner):
         capacity = checks.count("max_episode_steps", max_episode_steps, 1, most)
         self.episode = Trajectory(self.encoder, self._observation, capacity)
 
-    def _warn(self) -> None:
-        super()._warn()
-        if self._n_cuts:
-            warnings.warn(
-                f"episodes reached max_episode_steps={len(self.episode.actions):,}, and were "
-                "learned from as if truncated there",
-                stacklevel=3,
-            )
+    def _inexactness(self) -> str:
+        return (
+            f"episodes reached max_episode_steps={len(self.episode.actions):,}, and were "
+            "learned from as if truncated there"
+        )
+
+    @compiled
+    def _is_inexact(self) -> bool:
+        return self._n_cuts > 0
 
     @compiled
     def _learn_episode(self, terminated: bool) -> None:

@@ -29,6 +29,7 @@ class ValueAgent(Agent):
     policy: Policy
     target_policy: Policy
     _learned: Weights  # the subclass's `v` or `q`
+    _needs_coverage: bool
 
     def _set_values(self, learned: Weights, learning_rate: LearningRate | None) -> None:
         self._learned = learned
@@ -57,7 +58,15 @@ class ValueAgent(Agent):
                 )
 
     def _check_coverage(self) -> None:
-        check_coverage(self.target_policy, self.policy, self.env, self.encoder)
+        """For the constructor of a rule that uses ratios. Each `learn` then checks again."""
+        self._needs_coverage = True
+        check_coverage(self)
+
+    def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
+        goal = super()._check_goal(steps, episodes)
+        if self._needs_coverage:
+            check_coverage(self, *goal)
+        return goal
 
     @property
     def learning_rate(self) -> LearningRate:

@@ -1,7 +1,5 @@
 """The average-reward setting (Section 10.3): rewards count by how far they exceed their mean."""
 
-import warnings
-
 from rl_agents.core import envs
 from rl_agents.core.agent import Agent
 from rl_agents.core.compiling.structs import Struct, compiled
@@ -16,6 +14,8 @@ from rl_agents.core.parts.step_sizes import (
 
 class NoAverage(Struct):
     """Stands in for `AverageReward` in a discounted rule, and compiles to nothing."""
+
+    saw_an_end: bool
 
     @compiled
     def excess(self, reward: float) -> float:
@@ -40,7 +40,6 @@ class AverageReward(NoAverage):
     saved = ["value", "beta", "saw_an_end"]
     value: float
     beta: StepSize
-    saw_an_end: bool
 
     def __init__(self, rate: LearningRate) -> None:
         if isinstance(rate, SampleAverage | Unbiased):
@@ -96,14 +95,15 @@ class Differential(Agent):
             _refuse_episodes(self.env)
         return super()._check_goal(steps, episodes)
 
-    def _warn(self) -> None:
-        super()._warn()
-        if isinstance(self.average, AverageReward) and self.average.saw_an_end:
-            warnings.warn(
-                "average_reward_rate= is for continuing tasks, but an episode terminated, so "
-                "average_reward is not the reward per step",
-                stacklevel=3,
-            )
+    def _inexactness(self) -> str:
+        return (
+            "average_reward_rate= is for continuing tasks, but an episode terminated, so "
+            "average_reward is not the reward per step"
+        )
+
+    @compiled
+    def _is_inexact(self) -> bool:
+        return self.average.saw_an_end
 
 
 def _refuse_discount(gamma: float | None) -> None:

@@ -46,6 +46,7 @@ class SeedLoop(Loop):
     n_done: int
     is_started: bool
     is_waiting: bool  # a subclass has stopped the run for Python, which will let it go on
+    any_inexact: bool
     copy: Any
     blocks: Integers  # rows of (the agent's memory, its first contents, bytes)
 
@@ -76,6 +77,7 @@ class SeedLoop(Loop):
                 return status
             if self.is_waiting:
                 return PAUSED
+            self.any_inexact |= agent._is_inexact()
             self.end_run(status == DIVERGED)
             self.n_done, self.is_started = self.n_done + 1, False
         return FINISHED
@@ -145,12 +147,13 @@ def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: b
     loop = _KeepingLoop(agent, world, seeds)
     loop.last_step, loop.last_episode = steps, episodes
     progress = (lambda: loop.n_done / len(seeds)) if bar else None
-    with Bursts(loop, "run_seeds").running(progress) as bursts:
+    with Bursts(loop, "run_seeds", steps).running(progress) as bursts:
         try:
             while bursts.next() == PAUSED and not bursts.interrupted:
                 pass
         finally:
             world.detach()
+    agent._warn(loop.any_inexact, stacklevel=5)
     return [loop.weights, loop.total_rewards, *loop.counts, loop.diverged]
 
 

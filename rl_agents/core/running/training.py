@@ -10,12 +10,14 @@ from rl_agents.core.own.own_rule import steps_of
 from rl_agents.core.running.callbacks import Callbacks, Timetable
 from rl_agents.core.running.interrupts import deferred_interrupt
 from rl_agents.core.running.loop import DIVERGED, PAUSED, Loop, OwnLoop
+from rl_agents.core.running.stuck import EpisodeCap
 from rl_agents.core.running.world import World
 
 if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
 
 _BURST_SECONDS = 0.02
+_NEVER = checks.MAX_COUNT // 2
 
 
 def check_goal(env: envs.Env, steps: int | None, episodes: int | None) -> tuple[int, int]:
@@ -27,10 +29,9 @@ def check_goal(env: envs.Env, steps: int | None, episodes: int | None) -> tuple[
             f"{env.unwrapped} is a continuing task, so its episodes never end: "
             "pass total_timesteps=, or give it a max_episode_steps"
         )
-    never = checks.MAX_COUNT // 2
     return (
-        never if steps is None else checks.count("total_timesteps", steps, 0, never),
-        never if episodes is None else checks.count("total_episodes", episodes, 0, never),
+        _NEVER if steps is None else checks.count("total_timesteps", steps, 0, _NEVER),
+        _NEVER if episodes is None else checks.count("total_episodes", episodes, 0, _NEVER),
     )
 
 
@@ -56,7 +57,7 @@ def train(
         )
         return max(steps_done / steps, episodes_done / episodes)
 
-    with Bursts(loop, "run").running(progress if progress_bar else None) as bursts:
+    with Bursts(loop, "run", steps).running(progress if progress_bar else None) as bursts:
         status = PAUSED
         while status == PAUSED and not bursts.interrupted:
             due_step, loop.pause_episode = timetable.next_due()
@@ -76,9 +77,11 @@ def train(
 class Bursts:
     """Calls a loop's kernel for about `_BURST_SECONDS` at a time."""
 
-    def __init__(self, loop: Loop, method: str) -> None:
+    def __init__(self, loop: Loop, method: str, steps: int = 0) -> None:
+        """Pass the `steps` of `check_goal`, unless the loop ends a stuck episode itself."""
         self.interrupted = False
         self._loop, self._method = loop, method
+        self._cap = EpisodeCap(loop.agent, steps == _NEVER and not envs.time_limit(loop.world.env))
         self._size = 1  # a planner's step may take a second
         self._show_progress: Callable[[], None] = lambda: None
 
@@ -93,10 +96,12 @@ class Bursts:
                 self._show_progress = lambda: bar.update(task, completed=progress())
             stack.enter_context(deferred_interrupt(self._interrupt))
             yield self
+        self._cap.warn()
 
     def next(self, most_steps: int = checks.MAX_COUNT) -> int:
         loop = self._loop
         loop.agent._log.make_room()
+        most_steps = min(most_steps, self._cap.steps_left())
         loop.steps_to_pause = size = 0 if self.interrupted else min(self._size, most_steps)
         start = time.perf_counter()
         status = loop.call(self._method)
@@ -105,6 +110,7 @@ class Bursts:
             self._size = int(min(size * pace, max(16 * size, 256))) + 1
         if fault := loop.fault(status):
             raise fault
+        self._cap.note_steps(size - loop.steps_to_pause)
         self._show_progress()
         return status
 

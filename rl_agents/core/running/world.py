@@ -60,8 +60,10 @@ class World(Struct):
         self.direct_reset, self.direct_step = _Reset(), _Step()
         layers = list(envs.wrappers(env))
         self._limits: list[Any] = [layer for layer in layers if isinstance(layer, TimeLimit)]
+        self._mask_method = envs.mask_method(env)
         self._may_go_direct = (
             may_go_direct
+            and not self._mask_method
             and isinstance(env.action_space, Discrete)
             and env.action_space.n == len(percept.mask)
             and (percept.space is env.observation_space or percept.space == env.observation_space)
@@ -126,7 +128,7 @@ class World(Struct):
         rewards: Any = self.reward.data
         write, first_action = percept.write, int(getattr(env.action_space, "start", 0))
         is_discrete = isinstance(env.action_space, Discrete)
-        ending, had_mask = 0, True
+        ending, had_mask, ask_mask = 0, True, self._mask_method if is_discrete else None
         try:
             while True:
                 action = yield ending
@@ -151,6 +153,8 @@ class World(Struct):
                 except observations.UNREADABLE:
                     raise observations.outside(percept.space, observation) from None
                 mask = info.get("action_mask")
+                if ask_mask and ending != TERMINATED:
+                    mask = envs.read_mask(info, ask_mask)
                 if (had_mask or mask is not None) and ending != TERMINATED:
                     percept.read_mask(mask)
                     had_mask = mask is not None

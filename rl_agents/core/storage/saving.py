@@ -62,7 +62,7 @@ def load(
         }
     except KeyError as error:
         raise ValueError(f"{path} needs {error}, which is not defined here") from None
-    stand_in = _StandIn(**saved["spaces"], gamma=saved["settings"].get("gamma"))
+    stand_in = envs.StandIn(**saved["spaces"], gamma=saved["settings"].get("gamma"))
     real_env = None if env is None else envs.as_env(env)
     if real_env is not None:
         envs.check_spaces(real_env, stand_in.observation_space, stand_in.action_space)
@@ -92,14 +92,6 @@ def load(
     )
     agent._place.move_to(real_env)
     return agent
-
-
-class _StandIn(gym.Env[Any, Any]):
-    """What a constructor needs of an env, for an agent that is loaded without one."""
-
-    def __init__(self, observation_space: Any, action_space: Any, gamma: float | None) -> None:
-        self.observation_space, self.action_space = observation_space, action_space
-        self.gamma = gamma
 
 
 def _check_order(space: observations.Space, saved: observations.Space) -> None:
