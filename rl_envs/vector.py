@@ -12,7 +12,6 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 from rl_envs.catalog import CATALOG
 from rl_envs.core import checks
 from rl_envs.core.env import BookEnv
-from rl_envs.core.vector import BookVectorEnv
 
 MAX_ENVS = 1_000_000
 
@@ -58,6 +57,8 @@ def _take_over(env: Env, num_envs: int, limit: int | None, mode: AutoresetMode |
             limits.append(inner._max_episode_steps)
         inner = inner.env
     if isinstance(inner, BookEnv) and inner._is_only_rules() and inner.render_mode != "human":
+        from rl_envs.core.vector import BookVectorEnv  # which loads Numba
+
         return BookVectorEnv(inner, num_envs, min(limits, default=None), mode)
     return SyncVectorEnv([partial(_unseeded_copy, env)] * num_envs, autoreset_mode=mode)
 

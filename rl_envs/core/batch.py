@@ -7,7 +7,8 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from rl_envs.core.jit import AddressOf, Stored, address_of, build, context_at, generator_at
+from rl_envs.core.jit import AddressOf, Stored, build, context_at
+from rl_envs.core.pcg import stream_in
 from rl_envs.core.rules import Rules
 from rl_envs.core.trail import record
 
@@ -20,7 +21,7 @@ class Batch(NamedTuple):
     time_limit: int
     resets_itself: bool
     box_size: int | None
-    generators: NDArray[np.int64]  # addresses
+    streams: NDArray[np.uint64]
     states: NDArray[Any]
     steps: NDArray[np.int64]
     ended: NDArray[np.bool_]  # whose episode is over, and not yet reset
@@ -32,7 +33,7 @@ class Kernels:
     """`reset` and `step` take `context` first. They check neither the types nor the shapes."""
 
     def __init__(self, batch: Batch) -> None:
-        self._stored, self._addresses = Stored(batch), batch.generators
+        self._stored = Stored(batch)
         self.context = self._stored.address
         kind, flags = self._stored.type, types.boolean[::1]
         seen = types.int64[::1] if batch.box_size is None else types.float64[:, ::1]
@@ -42,10 +43,6 @@ class Kernels:
         )
         self.reset = build(numba.njit, _reset, reset, kind).get_overload(reset)
         self.step = build(numba.njit, _step, step, kind).get_overload(step)
-
-    def draw_from(self, i: int, rng: np.random.Generator) -> None:
-        """Give a copy its generator, which the caller keeps alive."""
-        self._addresses[i] = address_of(rng)
 
 
 def _reset(context: Any, chosen: Any, start: Any) -> None:
@@ -73,7 +70,7 @@ def _step(
             _restart(batch, i, state)
             rewards[i], terminated[i], truncated[i] = 0.0, False, False
         else:
-            reward, is_end = batch.rules.step(state, actions[i], generator_at(batch.generators[i]))
+            reward, is_end = batch.rules.step(state, actions[i], stream_in(batch.streams, i))
             steps = batch.steps[i] + 1
             is_cut = steps >= batch.time_limit
             batch.steps[i], rewards[i], terminated[i], truncated[i] = steps, reward, is_end, is_cut
@@ -95,7 +92,7 @@ def _may_step(batch: Batch, actions: Any) -> bool:
 
 
 def _restart(batch: Batch, i: int, state: Any) -> None:
-    batch.rules.reset(state, generator_at(batch.generators[i]))
+    batch.rules.reset(state, stream_in(batch.streams, i))
     batch.steps[i], batch.ended[i] = 0, False
     _remember(batch.rings, i, 0, 0, 0.0, state)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -12,11 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from rl_envs.core import building, checks, tabulating
 from rl_envs.core.env import BookEnv
 from rl_envs.core.model import FiniteModel, ToyText
-from rl_envs.core.rules import Buffer, Rules, cumulative_rows, draw
+from rl_envs.core.model_rules import INDEX, rules_of
+from rl_envs.core.rules import Rules
 from rl_envs.core.states import States
-
-# The leading entries of a finite problem's state vector.
-OBSERVATION, INDEX = range(2)
 
 
 def read_only(values: ArrayLike) -> NDArray[np.float64]:
@@ -24,48 +22,6 @@ def read_only(values: ArrayLike) -> NDArray[np.float64]:
     array = np.array(values, float)
     array.flags.writeable = False
     return array
-
-
-def _pick(cumulative: Buffer | None, first: int, end: int, rng: np.random.Generator) -> int:
-    return first if cumulative is None else draw(cumulative, first, end, rng)
-
-
-def _with_noise(
-    reward: float, stds: Buffer | None, outcome: int, rng: np.random.Generator
-) -> float:
-    if stds is not None and stds[outcome]:
-        reward += stds[outcome] * rng.standard_normal()
-    return reward
-
-
-class ModelRules(NamedTuple):
-    """Rules that sample a model's listed outcomes."""
-
-    n_actions: int
-    firsts: Buffer  # per state and action, flat: its outcomes are firsts[pair]:ends[pair]
-    ends: Buffer
-    pair_rewards: Buffer
-    cumulative: Buffer | None  # None if every pair has one outcome
-    next_states: Buffer
-    rewards: Buffer
-    reward_stds: Buffer | None
-    terminal: Buffer
-    observations: Buffer
-    start_states: Buffer
-    start_cumulative: Buffer
-
-    def reset(self, state: Buffer, rng: np.random.Generator) -> None:
-        start = self.start_states[draw(self.start_cumulative, 0, len(self.start_states), rng)]
-        state[OBSERVATION], state[INDEX] = self.observations[start], start
-
-    def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
-        pair = state[INDEX] * self.n_actions + action
-        outcome = _pick(self.cumulative, self.firsts[pair], self.ends[pair], rng)
-        reward = self.pair_rewards[pair] + self.rewards[outcome]
-        reward = _with_noise(reward, self.reward_stds, outcome, rng)
-        landing = self.next_states[outcome]
-        state[OBSERVATION], state[INDEX] = self.observations[landing], landing
-        return reward, self.terminal[landing]
 
 
 class FiniteEnv(BookEnv):
@@ -246,25 +202,7 @@ class FiniteEnv(BookEnv):
         return legal
 
     def _make_rules(self) -> Rules:
-        model = self.model
-        start_states = np.flatnonzero(model.initial)
-        is_certain = len(model.probabilities) == len(model.starts) - 1
-        # Compiled code indexes faster with numbers that cannot be negative.
-        starts, next_states = model.starts.view(np.uint32), model.next_states.view(np.uint32)
-        return ModelRules(
-            model.n_actions,
-            starts[model.rows].ravel(),
-            starts[model.rows + 1].ravel(),
-            model.pair_rewards.ravel(),
-            None if is_certain else cumulative_rows(model.probabilities, model.starts),
-            next_states,
-            model.outcome_rewards,
-            model.reward_stds if len(model.reward_stds) else None,
-            model.terminal,
-            model.observations,
-            start_states,
-            cumulative_rows(model.initial[start_states], np.array([0, len(start_states)])),
-        )
+        return rules_of(self.model)
 
     def _state_vector(self, state: Any) -> Sequence[float]:
         """A whole number is a state's index; anything else is its label."""

@@ -24,7 +24,7 @@ from numba.extending import (
 from numpy.typing import NDArray
 
 # Counting references to arrays would cost more than the step itself.
-_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
 _GENERATOR = numba.typeof(np.random.default_rng(0))
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -76,9 +76,9 @@ def build(decorator: Any, function: Any, signature: Any, context_type: Any) -> A
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(_SOURCES + key).hexdigest()[:16]}"
     cached = rules_class.__module__.startswith("rl_envs.")
     try:
-        return decorator(signature, cache=cached, **_OPTIONS)(twin)
+        return decorator(signature, cache=cached, **OPTIONS)(twin)
     except RuntimeError:  # no cache folder is writable
-        return decorator(signature, **_OPTIONS)(twin)
+        return decorator(signature, **OPTIONS)(twin)
 
 
 @intrinsic
@@ -137,16 +137,16 @@ def _allow_callees(function: Any) -> None:
 
 @cache
 def _allow(function: Any) -> None:
-    register_jitable(**_OPTIONS)(function)
+    register_jitable(**OPTIONS)(function)
     _allow_callees(function)
 
 
-@overload_method(types.BaseNamedTuple, "reset", jit_options=_OPTIONS, strict=False)
+@overload_method(types.BaseNamedTuple, "reset", jit_options=OPTIONS, strict=False)
 def _find_reset(self: Any, state: Any, rng: Any) -> Any:
     return getattr(self.instance_class, "reset", None)
 
 
-@overload_method(types.BaseNamedTuple, "step", jit_options=_OPTIONS, strict=False)
+@overload_method(types.BaseNamedTuple, "step", jit_options=OPTIONS, strict=False)
 def _find_step(self: Any, state: Any, action: Any, rng: Any) -> Any:
     return getattr(self.instance_class, "step", None)
 

@@ -3,8 +3,9 @@
 Rules are a NamedTuple of numbers and arrays with two methods. They run as plain Python under
 `env.step` and, unchanged, compiled by Numba under an agent's `learn`. So that both give the same
 bits, they index arrays one element at a time, use `math` and not NumPy, and write `x * x`, never
-`x**2`. They may call plain functions that keep to the same. Where such a function tests an
-argument for None, the branch that does not apply is left out of the compiled code.
+`x**2`. They draw with `rng.random()` and `rng.standard_normal()` alone. They may call plain
+functions that keep to the same. Where such a function tests an argument for None, the branch that
+does not apply is left out of the compiled code.
 """
 
 from typing import Any, Protocol, TypeAlias
@@ -53,15 +54,20 @@ def cumulative_rows(probabilities: NDArray[np.float64], starts: NDArray[Any]) ->
     return sums
 
 
+def random_if(rng: np.random.Generator, advances: bool) -> float:
+    """The next `rng.random()` if `advances`, or else any number from 0 to under 1."""
+    return rng.random() if advances else 0.0
+
+
 def draw(cumulative: Buffer, first: int, end: int, rng: np.random.Generator) -> int:
-    """Sample an index in `first:end` from a row of running sums, by bisection."""
-    last = end - 1
-    if first < last:
-        chance = rng.random()
-        while first < last:
-            middle = (first + last) >> 1
-            if chance < cumulative[middle]:
-                last = middle
-            else:
-                first = middle + 1
-    return first
+    """Sample an index in `first:end` from a row of running sums. A row of one draws nothing.
+
+    No branch depends on the number drawn, since a processor would often guess it wrong.
+    """
+    spare = end - 1 - first  # the answer is at most this far past `first`
+    chance = random_if(rng, spare > 0)
+    while spare > 2:
+        half = spare >> 1
+        first += half * (cumulative[first + half - 1] <= chance)
+        spare -= half
+    return first + (cumulative[first] <= chance) + (cumulative[first + (spare > 0)] <= chance)

@@ -11,7 +11,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from rl_envs.core import checks
+from rl_envs.core import checks, pcg
+from rl_envs.core.batch import Batch, Kernels
 from rl_envs.core.env import STEPS, BookEnv
 
 MAX_NUMBERS = 250_000_000  # in the copies' states, masks and trails together
@@ -53,7 +54,8 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         self._ended = np.zeros(num_envs, bool)
         self._finals = self._states.copy() if mode is AutoresetMode.SAME_STEP else None
         self._rings = np.zeros((num_envs, *env._ring.shape)) if is_drawn else None
-        self._generators: dict[int, tuple[np.random.Generator, int]] = {}  # with their seeds
+        self._streams = np.zeros((num_envs, pcg.N_WORDS), np.uint64)
+        self._last_seeds = [0] * num_envs
         self._is_started = False
         self._shape = (num_envs,)
         self._seen = (num_envs, *(env.observation_space.shape or ())), env.observation_space.dtype
@@ -62,8 +64,6 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _bind(self) -> None:
         """Make the kernels, which cannot be pickled."""
-        from rl_envs.core.batch import Batch, Kernels
-
         env = self._env
         batch = Batch(
             env.rules,
@@ -71,7 +71,7 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
             self._time_limit,
             self.autoreset_mode is not AutoresetMode.DISABLED,
             None if env._box_observation is None else len(env._box_observation),
-            np.zeros(self.num_envs, np.int64),
+            self._streams,
             self._states,
             self._steps,
             self._ended,
@@ -79,8 +79,6 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
             self._rings,
         )
         self._kernels = Kernels(batch)
-        for i, (rng, _) in self._generators.items():
-            self._kernels.draw_from(i, rng)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_kernels"}
@@ -144,7 +142,8 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         for i in range(self.num_envs):
             if self._is_started:
                 env._state_array[:], env._clock[STEPS] = self._states[i], int(self._steps[i])
-                env._np_random, env._np_random_seed = self._generators[i]
+                env._np_random = pcg.generator_of(self._streams[i].tolist())
+                env._np_random_seed = self._last_seeds[i]
                 if self._rings is not None:
                     env._ring = self._rings[i]
             found = getattr(env, name)
@@ -187,11 +186,9 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
     def _begin_run(self, i: int, seed: int | None) -> None:
         """Do what a single env does at its first or a seeded reset, before the rules' own."""
         env = self._env
-        env._np_random, env._np_random_seed = generator = seeding.np_random(seed)
+        env._np_random, self._last_seeds[i] = seeding.np_random(seed)
         env._begin_run()
-        self._states[i] = env._state_array
-        self._kernels.draw_from(i, env._np_random)
-        self._generators[i] = generator
+        self._states[i], self._streams[i] = env._state_array, pcg.words_of(env._np_random)
 
     def _as_actions(self, given: NDArray[Any]) -> NDArray[np.int64]:
         if given.dtype.kind not in "iu" or given.shape != self._shape:

@@ -7,10 +7,11 @@ from typing import Any, cast
 import numpy as np
 
 from rl_envs.core import building, checks
-from rl_envs.core.finite import FiniteEnv, ModelRules
+from rl_envs.core.finite import FiniteEnv
 from rl_envs.core.grid import Grid
 from rl_envs.core.layout import Layout, read_layout
 from rl_envs.core.model import FiniteModel, ToyText
+from rl_envs.core.model_rules import ModelRules, rules_of
 from rl_envs.core.rules import Buffer, Rules
 from rl_envs.problems.gridworld import GridWorld
 from rl_envs.problems.mazes import MAZE
@@ -131,8 +132,7 @@ class BlockingMaze(GridWorld):
             terminal=first.terminal,
             initial=first.initial,
         )
-        fields: Any = FiniteEnv(both, self.states, gamma=None).rules
-        return cast(Rules, ChangingRules._make([*fields, self._change_step]))
+        return cast(Rules, ChangingRules._make([*rules_of(both), self._change_step]))
 
 
 class ShortcutMaze(BlockingMaze):

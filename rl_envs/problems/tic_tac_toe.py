@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rl_envs.core import building, checks
-from rl_envs.core.finite import INDEX, OBSERVATION, FiniteEnv
+from rl_envs.core.finite import FiniteEnv
 from rl_envs.core.model import FiniteModel
+from rl_envs.core.model_rules import INDEX, OBSERVATION
 from rl_envs.core.rules import Buffer, Rules
 from rl_envs.problems import boards
 

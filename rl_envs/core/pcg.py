@@ -1,0 +1,119 @@
+"""NumPy's PCG64 generator as four words in an array, which compiled rules step inline.
+
+A `Stream` stands in for a `Generator` in the rules: `random()` and `standard_normal()` give the
+same bits.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import (
+    intrinsic,
+    models,
+    overload,
+    overload_method,
+    register_jitable,
+    register_model,
+)
+from numba.np.random.distributions import random_standard_normal
+from numba.np.random.generator_core import next_double, next_uint64
+
+from rl_envs.core.jit import OPTIONS
+from rl_envs.core.rules import random_if
+
+N_WORDS = 4  # the state, then the increment, each with its low half first
+_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
+_WORD, _WIDE = ir.IntType(64), ir.IntType(128)
+
+
+def words_of(rng: np.random.Generator) -> tuple[int, ...]:
+    numbers = rng.bit_generator.state["state"]
+    return divmod(numbers["state"], 2**64)[::-1] + divmod(numbers["inc"], 2**64)[::-1]
+
+
+def generator_of(words: list[int]) -> np.random.Generator:
+    bits = np.random.PCG64(0)
+    numbers = {"state": words[0] | words[1] << 64, "inc": words[2] | words[3] << 64}
+    bits.state = {**bits.state, "state": numbers}
+    return np.random.Generator(bits)
+
+
+class Stream(types.CPointer):
+    """A pointer to one generator's words."""
+
+    def __init__(self) -> None:
+        super().__init__(types.uint64)
+        self.name = "Stream"
+
+
+register_model(Stream)(models.PointerModel)
+
+
+@intrinsic
+def stream_in(typing: Any, words: Any, row: Any) -> Any:
+    """The generator in a row of a C-ordered (generators, N_WORDS) array of uint64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(words)(context, builder, arguments[0]).data
+        return builder.gep(first, [builder.mul(arguments[1], _WORD(N_WORDS))])
+
+    return Stream()(words, types.int64), generate
+
+
+@intrinsic
+def _next_word(typing: Any, stream: Any, advances: Any) -> Any:
+    """The next output. The state moves on only if `advances`, and no branch depends on that."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        places = [builder.gep(arguments[0], [_WORD(i)]) for i in range(N_WORDS)]
+        words = [builder.load(place) for place in places]
+        state, increment = (
+            builder.or_(builder.zext(low, _WIDE), builder.shl(builder.zext(high, _WIDE), _WIDE(64)))
+            for low, high in (words[:2], words[2:])
+        )
+        state = builder.add(builder.mul(state, _WIDE(_MULTIPLIER)), increment)
+        low, high = (builder.trunc(x, _WORD) for x in (state, builder.lshr(state, _WIDE(64))))
+        for place, old, new in zip(places, words, (low, high), strict=False):
+            builder.store(_select(builder, arguments[1], new, old), place)
+        folded = builder.xor(low, high)
+        rotate = builder.module.declare_intrinsic(
+            "llvm.fshr", [_WORD], ir.FunctionType(_WORD, [_WORD] * 3)
+        )
+        return builder.call(rotate, [folded, folded, builder.lshr(high, _WORD(58))])
+
+    return types.uint64(stream, types.boolean), generate
+
+
+def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    chosen = builder.select(condition, if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@register_jitable(**OPTIONS)
+def _fraction(rng: Any, advances: bool) -> Any:
+    return np.int64(_next_word(rng, advances) >> np.uint64(11)) * 2.0**-53
+
+
+# Naming the target puts this ahead of the plain function, which serves a real `Generator`.
+@overload(random_if, jit_options=OPTIONS, strict=False, target="cpu")
+def _random_if(rng: Any, advances: Any) -> Any:
+    return _fraction if isinstance(rng, Stream) else None
+
+
+@overload(next_double, jit_options=OPTIONS, strict=False)
+@overload_method(Stream, "random", jit_options=OPTIONS, strict=False)
+def _random(rng: Any) -> Any:
+    return (lambda rng: _fraction(rng, True)) if isinstance(rng, Stream) else None
+
+
+@overload(next_uint64, jit_options=OPTIONS, strict=False)
+def _next_uint64(rng: Any) -> Any:
+    return (lambda rng: _next_word(rng, True)) if isinstance(rng, Stream) else None
+
+
+@overload_method(Stream, "standard_normal", jit_options=OPTIONS, strict=False)
+def _standard_normal(rng: Any) -> Any:
+    return lambda rng: random_standard_normal(rng)
