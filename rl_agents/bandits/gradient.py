@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from rl_agents.core import checks, envs, observations
 from rl_agents.core.bases.stochastic import StochasticAgent
 from rl_agents.core.compiling.structs import Flags, Floats, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.learner import NONE
 from rl_agents.core.parts.schedules import Rate, Schedule
 from rl_agents.core.parts.step_sizes import LearningRate, SampleAverage, StepSize, make_step_size
@@ -78,7 +79,7 @@ class GradientBandit(StochasticAgent):
         self.alpha = Rate("learning_rate", setting, positive=True, high=math.inf)
         self._follow_schedules()
 
-    @property
+    @live_array
     def weights(self) -> Floats:
         """The live preferences, as (contexts, actions)."""
         return self.h.weights

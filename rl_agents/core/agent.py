@@ -1,19 +1,18 @@
 """The public face of every agent."""
 
-import copy
 import secrets
-import warnings
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
-from operator import index
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Discrete
 
 from rl_agents.core import checks, envs, observations
-from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled, fallback, is_library
-from rl_agents.core.learner import NONE, DivergenceError, Learner
+from rl_agents.core.compiling.structs import Floats, Integers, compiled, fallback, is_library
+from rl_agents.core.guarded import Guarded
+from rl_agents.core.learner import NONE
 from rl_agents.core.own import own_predict
 from rl_agents.core.parts.encoders import Encoder, Featureless, count_rows
 from rl_agents.core.parts.features import Features
@@ -22,8 +21,8 @@ from rl_agents.core.running import training
 from rl_agents.core.running.callbacks import Callbacks
 from rl_agents.core.running.place import Place
 from rl_agents.core.running.seeds import Runs, train_seeds
-from rl_agents.core.storage import saving
-from rl_agents.core.storage.arguments import passes_on, positional_names
+from rl_agents.core.storage import loading, saving
+from rl_agents.core.storage.arguments import make_twin, name_arguments
 from rl_agents.core.storage.atomic import PathLike
 from rl_agents.features.reading import read_features
 
@@ -32,7 +31,7 @@ MAX_SEEDS = 10_000_000
 _MAX_REMEMBERED_MASKS = 10_000_000  # states times actions, for a rule that has no table of ours
 
 
-class Agent(Learner):
+class Agent(Guarded):
     """Learns on any Gymnasium env with Discrete actions. By itself, it acts at random.
 
     For a rule of your own, override `act` and `update`, and perhaps add `greedy_action`.
@@ -57,29 +56,17 @@ class Agent(Learner):
     not_saved: ClassVar[Sequence[str]] = ()
     # False if `weights` is brought up to date only when it is read.
     weights_are_live: ClassVar[bool] = True
-    # Such a rule keeps a continuous action's numbers itself, and the loop sees one action.
-    takes_box_actions: ClassVar[bool] = False
 
-    observation_space: observations.Space
-    action_space: Discrete
     seed: int | None
     ran_compiled: bool
-    _first_action: int
-    _n_actions: int
-    _place: Place
     _arguments: dict[str, Any]  # the caller's, and what a constructor has read from the env
     _passed: set[str]  # the names of the caller's
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         """Keep the constructor's arguments, from which `load` and `learn_seeds` make new agents."""
         self = super().__new__(cls)
-        given = dict(zip(positional_names(cls), arguments[1:], strict=False)) | keywords
-        given.pop("env", None)
-        self._passed = set(given)
-        self._arguments = {
-            name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
-            for name, value in given.items()
-        }
+        self._arguments = name_arguments(cls, arguments, keywords)
+        self._passed = set(self._arguments)
         return self
 
     def __init__(
@@ -94,6 +81,9 @@ class Agent(Learner):
         env = envs.as_env(env)
         actions: Any = env.action_space
         self._first_action, self._n_actions = self._count_actions(actions)
+        if not isinstance(actions, Discrete) and self._has_own_steps():
+            name = type(self).__name__
+            raise TypeError(f"{name} has its own act or update, so it needs Discrete actions")
         self.observation_space, self.action_space = env.observation_space, actions
         self.gamma = envs.discount(env, gamma, FOREIGN_GAMMA)
         self.seed = None if seed is None else checks.count("seed", seed)
@@ -174,7 +164,7 @@ class Agent(Learner):
         checks.count("the number of seeds", len(listed), 1, MAX_SEEDS)
         self._place.note_use(self.env)
         return train_seeds(
-            self._twin,
+            partial(make_twin, self),
             np.array(listed, np.int64),
             steps,
             episodes,
@@ -268,7 +258,7 @@ class Agent(Learner):
     @classmethod
     def load(cls, path: PathLike, env: envs.Env | str | None = None, **changes: Any) -> Self:
         """Read a saved agent. `changes` replace its constructor's arguments."""
-        return saving.load(cls, path, env, changes)
+        return loading.load(cls, path, env, changes)
 
     def set_env(self, env: envs.Env | str) -> None:
         """Learn on another env with the same spaces from now on."""
@@ -311,91 +301,8 @@ class Agent(Learner):
     def episode_lengths(self) -> Integers:
         return self._log.episodes()[1]
 
-    def _settings(self) -> dict[str, Any]:
-        names = [name for base in type(self).__mro__ for name in vars(base).get("settings", ())]
-        return {name: getattr(self, name) for name in names}
-
-    def _arguments_to_repeat(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in self._arguments.items()
-            if name in self._passed or passes_on(type(self), name)
-        }
-
-    def _twin(self, seed: int) -> Self:
-        arguments: dict[str, Any] = self._arguments_to_repeat() | {"seed": seed}
-        twin = type(self)(self.env, **arguments)
-        for name, value in self._settings().items():
-            setattr(twin, name, value)
-        return twin
-
-    def _check_goal(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
-        envs.check_spaces(self.env, self.observation_space, self.action_space)
-        self._check_gamma()
-        if self.needs_episodes and envs.never_ends(self.env):
-            raise ValueError(
-                f"{type(self).__name__} learns when an episode ends, and {self.env.unwrapped} is a "
-                "continuing task: give it a max_episode_steps, or use a method that bootstraps"
-            )
-        return training.check_goal(self.env, steps, episodes)
-
-    def _warn(self, is_inexact: bool, stacklevel: int = 3) -> None:
-        if is_inexact:
-            warnings.warn(self._inexactness(), stacklevel=stacklevel)
-
-    def _check_recorded(self, batch: observations.Numbers, actions: Integers) -> None:
-        """Refuse an episode that the rule cannot learn from."""
-
-    def _check_gamma(self) -> None:
-        """Users assign it directly."""
-        if not 0 <= self.gamma <= 1:
-            checks.number("gamma", self.gamma, 0, 1)
-
-    def _check_weights(self) -> None:
-        if self.call("_has_diverged"):
-            raise DivergenceError(
-                f"the weights diverged at step {self.num_timesteps:,}, changing by "
-                f"{self._largest_change():.3g} at once. Try a smaller learning_rate; with tile "
-                "coding, divide it by the number of tilings. Off policy with features, there may "
-                "be no rate that is small enough (Section 11.3)"
-            )
-
-    def _count_actions(self, space: Any) -> tuple[int, int]:
-        """The first action, and how many there are."""
-        if isinstance(space, Discrete):
-            return int(space.start), int(space.n)
-        is_box, name = isinstance(space, Box), type(self).__name__
-        if not (is_box and self.takes_box_actions):
-            remedy = ": Reinforce and ActorCritic take a Box" if is_box else ""
-            raise TypeError(f"{name} needs Discrete actions, not {space}{remedy}")
-        if self._has_own_steps():
-            raise TypeError(f"{name} has its own act or update, so it needs Discrete actions")
-        return 0, 1
-
-    def _env_action(self, action: int) -> Any:
-        return action + self._first_action
-
-    def _recorded_index(self, action: Any) -> int:
-        if not isinstance(self.action_space, Discrete):
-            raise TypeError(
-                "recorded continuous actions were clipped, and the rule needs them as they were "
-                "drawn: learn on the env, or by act and update"
-            )
-        return self._action_index(action)
-
-    def _masks_for(self, batch: observations.Numbers, action_masks: Any) -> Flags:
-        """A checked copy of the masks given with a batch; empty if there are none."""
-        if action_masks is None:
-            return np.empty((0, self._n_actions), bool)
-        return observations.as_masks(np.atleast_2d(action_masks), (len(batch), self._n_actions))
-
-    def _action_index(self, action: Any) -> int:
-        try:
-            if 0 <= (position := index(action) - self._first_action) < self._n_actions:
-                return position
-        except TypeError:
-            pass
-        raise ValueError(f"action {action!r} is outside the action space {self.action_space}")
+    def _after_load(self, arguments: dict[str, Any]) -> None:
+        """Undo whatever of a file, which had these arguments, is untrue of the new env."""
 
     def _has_own_steps(self) -> bool:
         return self._overrides("act") or self._overrides("update")

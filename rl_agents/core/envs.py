@@ -101,3 +101,12 @@ def check_spaces(env: Env, observation_space: Any, action_space: Any) -> None:
     ):
         if ours is not theirs and ours != theirs:
             raise ValueError(f"the agent's {kind} space is {ours}, but the env's is {theirs}")
+        if ours is not theirs and _keys(ours) != _keys(theirs):
+            raise ValueError(f"the agent's {kind} space is {ours}, in another order than {theirs}")
+
+
+def _keys(space: Any) -> list[Any]:
+    """Gymnasium takes two Dicts for equal whatever their order, which numbers our states."""
+    if isinstance(space, gym.spaces.Dict):
+        return [(key, _keys(part)) for key, part in space.items()]
+    return list(map(_keys, space)) if isinstance(space, gym.spaces.Tuple) else []

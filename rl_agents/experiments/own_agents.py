@@ -19,7 +19,6 @@ from rl_agents.experiments.tally import Tally
 class RecordingLoop(SeedLoop):
     """Leaves compiled code only for the looks that need Python."""
 
-    resizes_arrays = True
     recorder: Recorder
     gauges: Gauges
     tally: Tally

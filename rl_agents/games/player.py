@@ -6,7 +6,7 @@ import numpy as np
 
 from rl_agents.core import checks
 from rl_agents.core.agent import Agent
-from rl_agents.core.storage.archive import PathLike
+from rl_agents.core.storage.atomic import PathLike
 from rl_agents.games.game import Game
 from rl_agents.games.match import NOT_SAVED, Match
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from rl_agents.core import envs
 from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.parts.schedules import Rate, Schedule
 from rl_agents.core.parts.step_sizes import make_step_size
 from rl_agents.core.parts.values import StateValues, Weights
@@ -41,7 +42,7 @@ class TwoTimescales(GeneralValues):
         self.beta = Rate("secondary_rate", setting)
         self._follow_own_schedules()
 
-    @property
+    @live_array
     def secondary_weights(self) -> Floats:
         """The book's vector v: a live array, shaped like `weights`."""
         return self.y.array

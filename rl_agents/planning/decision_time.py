@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from rl_agents.core import envs
 from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.learner import NONE, SCRATCH
 from rl_agents.core.observations import Numbers
 from rl_agents.core.parts.randomness import Rng
@@ -58,11 +59,11 @@ class DecisionTimePlanner(GivenModel):
         self.values[self.model.terminal[: len(self.values)]] = 0
         self._search_seed = self.rng.below(2**32)
 
-    @property
+    @live_array
     def weights(self) -> Floats:
         return self.v.array
 
-    @property
+    @live_array
     def values(self) -> Floats:
         """The live value of every state."""
         return self.v.array

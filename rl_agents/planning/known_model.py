@@ -41,6 +41,10 @@ class ModelArrays(Setting):
         rest = mdp.probabilities, mdp.terminal, problem.masks, problem.initial, is_the_envs
         return cls(rows, problem.rewards, starts, landings, *rest)
 
+    def allows_the_same(self, other: Self) -> bool:
+        same_masks = np.array_equal(self.masks, other.masks)
+        return same_masks and np.array_equal(self.terminal, other.terminal)
+
     def check(self) -> None:
         """Kernels trust these arrays, which may have come from a file."""
         legal, no_rewards = np.ones(self.rows.shape, bool), np.zeros(self.probabilities.shape)
@@ -55,7 +59,6 @@ class ModelArrays(Setting):
 class KnownModel(Struct):
     """Serves as a distribution model and as a sample model. Rewards are the expected ones."""
 
-    resizes_arrays = True
     rows: Any
     rewards: Floats
     starts: Any
@@ -119,6 +122,11 @@ class GivenModel(Agent):
         if getattr(self._arguments.get("model"), "is_the_envs", False):
             self._hold(ModelArrays.read(env, self.observation_space, True))
         super().set_env(env)
+
+    def _after_load(self, arguments: dict[str, Any]) -> None:
+        saved, now = arguments.get("model"), self._arguments.get("model")
+        if now is not None and not (saved is not None and now.allows_the_same(saved)):
+            self._hold(now)
 
     def _take_model(self, model: Any) -> None:
         """`model` is anything that `solve` takes, None for the env's own, or one that was saved."""

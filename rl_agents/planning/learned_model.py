@@ -25,7 +25,6 @@ class LearnedModel(Struct):
     lead into a state are `into[state]`, then `also_into[outcome]`. Memory grows with the outcomes.
     """
 
-    resizes_arrays = True
     saved = ["size", "n_lost", "latest", "totals", "into", *_BY_OUTCOME]
     kept: float  # the share of a pair's counts that outlives its next try
     size: int

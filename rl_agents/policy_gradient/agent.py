@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from rl_agents.core import checks, envs
 from rl_agents.core.bases.stochastic import StochasticAgent
 from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.learner import NONE, SCRATCH
 from rl_agents.core.observations import Numbers
 from rl_agents.core.parts.schedules import Rate, Schedule
@@ -124,7 +125,7 @@ class PolicyGradientAgent(StochasticAgent):
         self.alpha_w = self._value_step(setting, self.alpha_w)
         self._follow_schedules()
 
-    @property
+    @live_array
     def weights(self) -> Floats:
         """The live theta, with a row per state or feature.
 
@@ -133,7 +134,7 @@ class PolicyGradientAgent(StochasticAgent):
         """
         return self.policy.weights
 
-    @property
+    @live_array
     def value_weights(self) -> Floats:
         """The live w. Without features, these are the values."""
         return self.critic.array

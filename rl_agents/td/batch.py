@@ -10,6 +10,7 @@ from scipy.sparse import csgraph, linalg
 from rl_agents.core import envs
 from rl_agents.core.bases.prediction import StateValueAgent
 from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.learner import NONE
 
 MAX_TRANSITIONS = 10_000_000
@@ -109,10 +110,10 @@ class BatchTD(StateValueAgent):
         if ratio:
             self.tally.add(state, reward, len(self._initial) if terminated else next_state, ratio)
 
-    @property
+    @live_array
     def weights(self) -> Floats:
         self._solve()
-        return self.v.array
+        return np.broadcast_to(self.v.array, self.v.array.shape)  # which is read-only
 
     def _estimates(self, observation: Any) -> Floats:
         self._solve()

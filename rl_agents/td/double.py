@@ -17,7 +17,6 @@ from rl_agents.td.control import TDControlAgent
 class Half(ActionValues):
     """Reads one of the two estimates, whose columns begin at `offset`."""
 
-    resizes_arrays = True  # it is given the weights once they exist
     offset: int
 
     def __init__(self, encoder: Encoder) -> None:

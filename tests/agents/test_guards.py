@@ -3,11 +3,21 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from agents.cases import Script, snapshot
+from agents.cases import Script, car_tiles, snapshot
+from gymnasium.spaces import Dict, Discrete
 
 from rl_agents import (
+    MCTS,
+    TDC,
+    UCB,
+    ActorCritic,
     Agent,
+    BatchTD,
+    DoubleQLearning,
+    DynaQ,
     EpsilonGreedy,
+    GradientBandit,
+    HeuristicSearch,
     Linear,
     MonteCarloControl,
     QLearning,
@@ -135,3 +145,92 @@ def test_an_assigned_flag_is_saved(tmp_path):
     agent.exploring_starts = True
     agent.save(tmp_path / "agent")
     assert Agent.load(tmp_path / "agent").reset_options == {"anywhere": True}
+
+
+@pytest.mark.parametrize(
+    ("cls", "part"),
+    [(QLearning, "q"), (QLearning, "encoder"), (DynaQ, "model"), (ActorCritic, "critic")],
+)
+@pytest.mark.parametrize("other", ["WindyGrid-v0", "SmallGrid-v0"])
+def test_a_part_cannot_be_replaced_by_hand(cls, part, other):
+    agent = cls("WindyGrid-v0", seed=0)
+    for replacement in (getattr(cls(other), part), None):
+        with pytest.raises(TypeError, match="assign the weights"):
+            setattr(agent, part, replacement)
+    assert snapshot(agent.learn(20)) == snapshot(cls("WindyGrid-v0", seed=0).learn(20))
+
+
+def test_nor_can_a_policy_or_the_arrays_that_the_library_resizes():
+    agent = DynaQ("WindyGrid-v0")
+    with pytest.raises(TypeError, match="built around"):
+        agent.policy = UCB()
+    with pytest.raises(ValueError, match="must stay"):
+        agent.model.latest = np.zeros((2, 4), np.int64)
+    with pytest.raises(TypeError, match="built around"):
+        agent.encoder.n_digits = 5
+
+
+@pytest.mark.parametrize(
+    ("cls", "name"),
+    [
+        *((cls, "weights") for cls in (QLearning, DoubleQLearning, GradientBandit, ActorCritic)),
+        *((cls, "values") for cls in (TDPrediction, MCTS)),
+        (ActorCritic, "value_weights"),
+        (TDC, "secondary_weights"),
+    ],
+)
+def test_assigning_what_is_learned_writes_into_the_live_array(cls, name):
+    agent = cls("SmallGrid-v0")
+    live = getattr(agent, name)
+    setattr(agent, name, live.__iadd__(1))  # agent.name += 1
+    setattr(agent, name, (live * 1e12).tolist())
+    for misfit in (live[1:], live * np.nan, "high"):
+        with pytest.raises(ValueError, match=name):
+            setattr(agent, name, misfit)
+    assert (live == 1e12).all()
+    if cls is not MCTS:
+        agent.learn(50)  # such large values were given, so they have not diverged
+
+
+def test_what_is_worked_out_cannot_be_assigned():
+    linear, batch = TDPrediction("SmallGrid-v0", features=np.ones((16, 1))), BatchTD("SmallGrid-v0")
+    with pytest.raises(AttributeError, match="works out its values"):
+        linear.values += 1
+    with pytest.raises(ValueError, match="read-only"):
+        batch.weights += 1
+    assert not linear.weights.any()
+    assert not batch.weights.any()
+
+
+def test_initial_values_at_load_are_refused_unless_they_are_the_saved_ones(tmp_path):
+    QLearning("SmallGrid-v0", initial_values=2).save(tmp_path / "agent")
+    with pytest.raises(ValueError, match="initial_values= would have no effect"):
+        QLearning.load(tmp_path / "agent", initial_values=5)
+    assert QLearning.load(tmp_path / "agent", initial_values=2).weights.min() == 2
+
+
+@pytest.mark.parametrize("zero_stake", [False, True])
+def test_a_planner_loaded_onto_another_env_takes_its_legal_actions(zero_stake, tmp_path):
+    before, after = (
+        gym.make("Gambler-v0", goal=8, zero_stake=z) for z in (not zero_stake, zero_stake)
+    )
+    HeuristicSearch(before).save(tmp_path / "agent")
+    expected = HeuristicSearch(after).action_values(3).tolist()
+    assert Agent.load(tmp_path / "agent", after).action_values(3).tolist() == expected
+    assert Agent.load(tmp_path / "agent", model=after).action_values(3).tolist() == expected
+
+
+def test_a_policy_over_a_box_is_passed_again_at_load(tmp_path):
+    options = {"target_policy": lambda observation: 2 * (observation[1] > 0)}
+    agent = TDPrediction("BookMountainCar-v0", features=car_tiles(), seed=0, **options).learn(20)
+    agent.save(tmp_path / "agent")
+    with pytest.raises(ValueError, match=r"load\(path, target_policy="):
+        Agent.load(tmp_path / "agent")
+    assert snapshot(Agent.load(tmp_path / "agent", **options)) == snapshot(agent)
+    assert agent.learn_seeds([0], 20).weights[0].tolist() == agent.weights.tolist()
+
+
+def test_set_env_refuses_a_dict_space_in_another_order():
+    agent = QLearning(Script(observation_space=Dict(y=Discrete(2), x=Discrete(3))))
+    with pytest.raises(ValueError, match="another order"):
+        agent.set_env(Script(observation_space=Dict(x=Discrete(3), y=Discrete(2))))

@@ -7,17 +7,13 @@ import pytest
 from agents.released import EXPECTED, FOLDER, ROWS, outcome
 
 import rl_agents
-from rl_agents.core.compiling.structs import Struct
 from rl_agents.core.parts.features import Features
-from rl_agents.core.running.world import World
 
 _EXPECTED = json.loads(EXPECTED.read_text())
 
 
 @pytest.mark.parametrize("name", ROWS)
-def test_a_released_file_predicts_and_learns_on_as_it_did(name, monkeypatch):
-    monkeypatch.setattr(Struct, "call", lambda self, method, *rest: getattr(self, method)(*rest))
-    monkeypatch.setattr(World, "attach", lambda self: None)
+def test_a_released_file_predicts_and_learns_on_as_it_did(name, in_python):
     row, expected = ROWS[name], dict(_EXPECTED[name])
     agent = row.load(name, row.trained().env)  # the env, as it stood when the file was saved
     found = outcome(agent, expected.pop("observations"))

@@ -9,6 +9,7 @@ from rl_agents.core import envs
 from rl_agents.core.bases.stochastic import StochasticAgent
 from rl_agents.core.bases.value_agent import ValueAgent
 from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.parts.encoders import Rows
 from rl_agents.core.parts.features import Features
 from rl_agents.core.parts.given import GivenPolicy
@@ -66,7 +67,7 @@ class StateValueAgent(ValueAgent, StochasticAgent):
             raise TypeError(f"{policy} needs action values, which {type(self).__name__} lacks")
         return self._make_policy(name, policy, self.env)
 
-    @property
+    @live_array
     def values(self) -> Floats:
         """The estimate of every state's value. For a table, this is the live array."""
         if self.features is None:

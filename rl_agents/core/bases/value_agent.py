@@ -7,8 +7,10 @@ import numpy as np
 from rl_agents.core import envs
 from rl_agents.core.agent import Agent
 from rl_agents.core.compiling.structs import Floats, Integers, compiled
+from rl_agents.core.guarded import live_array
 from rl_agents.core.learner import SCRATCH
 from rl_agents.core.observations import Numbers
+from rl_agents.core.parts.by_state import LeftOut
 from rl_agents.core.parts.coverage import check_coverage
 from rl_agents.core.parts.encoders import Rows
 from rl_agents.core.parts.given import AskedPolicy, GivenPolicy, make_given
@@ -42,8 +44,11 @@ class ValueAgent(Agent):
         """The policy of the constructor's argument `name`."""
         if isinstance(policy, ValuePolicy):
             return policy.for_agent(self.encoder)
+        policy = policy.needed(name) if isinstance(policy, LeftOut) else policy
         given = make_given(policy, env, self.encoder)
-        if policy is not None and not isinstance(given, AskedPolicy):
+        if isinstance(given, AskedPolicy) and self._arguments.get(name) is not None:
+            self._arguments[name] = LeftOut(policy)
+        elif policy is not None and not isinstance(given, AskedPolicy):
             self._arguments[name] = given.probabilities  # which, unlike a function, can be saved
         return given
 
@@ -78,7 +83,7 @@ class ValueAgent(Agent):
         self.alpha = make_step_size(setting, self.encoder, n_columns, replacing=self.alpha)
         self._follow_schedules()
 
-    @property
+    @live_array
     def weights(self) -> Floats:
         return self._learned.array
 

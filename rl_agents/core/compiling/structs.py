@@ -8,6 +8,7 @@ subclass overrides such a method without the mark, the same call runs in Python 
 
 import ctypes
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from types import FunctionType
@@ -36,6 +37,7 @@ Unsigned = NewType("Unsigned", int)
 Fixed = Annotated[int, "fixed"]
 
 MAX_DIMENSIONS = 3
+_LIBRARY = "rl_agents."
 _CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
 _CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
 
@@ -86,27 +88,37 @@ class _Number:
 class _Reference:
     """Has no `__get__`, so reading costs nothing: Python finds the value in the `__dict__`."""
 
-    def __init__(self, name: str, word: int, is_fixed: bool, keeps_shape: bool = False) -> None:
-        self.name, self.word, self.keeps_shape = name, word, keeps_shape
+    def __init__(self, name: str, word: int, is_fixed: bool, is_ours: bool = False) -> None:
+        self.name, self.word, self.is_fixed, self.is_ours = name, word, is_fixed, is_ours
         self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
 
     def __set__(self, struct: Any, value: Any) -> None:
         old = vars(struct).get(self.name)
-        if isinstance(old, Struct) and not isinstance(value, Struct | None):
-            raise TypeError(f"{self.name} is the base's {type(old).__name__}: choose another name")
+        if self.is_ours and old is not None and value is not old:
+            assigner = sys._getframe(1).f_globals.get("__name__", "")
+            if not assigner.startswith(_LIBRARY):
+                self._check_replacement(old, value)
         if struct._layout and self.kind(value) != self.kind(old):
             raise TypeError(
                 f"{self.name} is used by compiled code, so it must keep its type. A number that "
                 "may hold a fraction must start as a float, such as 0.0"
             )
-        if self.keeps_shape and isinstance(old, np.ndarray) and not _is_like(value, old):
+        vars(struct)[self.name] = struct._held[self.name] = value
+        for i, word in enumerate(_words(value), self.word):
+            struct._views["Q"][i] = word
+
+    def _check_replacement(self, old: Any, value: Any) -> None:
+        """Our kernels check no index, so only our own code, which keeps sizes in step, is free."""
+        if isinstance(old, Struct) or self.is_fixed:
+            raise TypeError(
+                f"{self.name} is the base's {type(old).__name__}, which its other parts are built "
+                "around: choose another name or, to copy what was learned, assign the weights"
+            )
+        if isinstance(old, np.ndarray) and not _is_like(value, old):
             raise ValueError(
                 f"{self.name} must stay a contiguous {old.dtype} array of shape {old.shape}: "
                 f"write into it, as in {self.name}[:] = ..."
             )
-        vars(struct)[self.name] = struct._held[self.name] = value
-        for i, word in enumerate(_words(value), self.word):
-            struct._views["Q"][i] = word
 
 
 class _Inferred(_Reference):
@@ -156,9 +168,6 @@ class Struct:
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
     saved: ClassVar[list[str]] = []
 
-    # Our kernels check no index, so our arrays keep their shapes, unless their class sees to it.
-    resizes_arrays: ClassVar[bool] = False
-
     _members: ClassVar[dict[str, _Number | _Reference]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
     _n_words: ClassVar[int] = 1
@@ -171,7 +180,7 @@ class Struct:
         for base in reversed(cls.__mro__):
             for name, annotation in _annotations(base).items():
                 if name not in cls._members:
-                    cls._add_member(name, annotation, is_library(base) and not cls.resizes_arrays)
+                    cls._add_member(name, annotation, is_library(base))
         if not is_library(cls):
             cls._infer_members()
 
@@ -196,11 +205,9 @@ class Struct:
                 setattr(cls, name, cls._members[name])
 
     @classmethod
-    def _add_member(cls, name: str, annotation: Any, keeps_shape: bool) -> None:
+    def _add_member(cls, name: str, annotation: Any, is_ours: bool) -> None:
         word, code, is_fixed = cls._n_words, _CODES.get(annotation), annotation == Fixed
-        member = (
-            _Number(name, word, code) if code else _Reference(name, word, is_fixed, keeps_shape)
-        )
+        member = _Number(name, word, code) if code else _Reference(name, word, is_fixed, is_ours)
         cls._members[name] = member
         cls._n_words += 1 if code else 1 + MAX_DIMENSIONS
         setattr(cls, name, member)
@@ -289,7 +296,7 @@ class Struct:
 
 
 def is_library(definition: Any) -> bool:
-    return definition.__module__.startswith("rl_agents.")
+    return definition.__module__.startswith(_LIBRARY)
 
 
 def _annotations(cls: type) -> dict[str, Any]:

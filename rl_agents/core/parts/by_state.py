@@ -36,6 +36,15 @@ class LeftOut(Setting):
     def __call__(self, observation: Any) -> Any:
         return self.function(observation)
 
+    def needed(self, name: str) -> Any:
+        """The function, which stands for the argument `name`."""
+        if self.function is None:
+            raise ValueError(
+                f"this agent's {name} is a function, which no saved file holds: pass it again, "
+                f"as in load(path, {name}=...)"
+            )
+        return self.function
+
     def arguments(self) -> dict[str, Any]:
         return {}
 
@@ -46,11 +55,7 @@ class AskedByState(ByState):
     def __init__(self, name: str, function: Any, space: Space, low: float, high: float) -> None:
         self.setting = function if isinstance(function, LeftOut) else LeftOut(function)
         self._name, self._space, self._range = name, space, (low, high)
-        if self.setting.function is None:
-            raise ValueError(
-                f"this agent's {name} is a function, which no saved file holds: pass it again, "
-                f"as in load(path, {name}=...)"
-            )
+        self.setting.needed(name)
 
     def at(self, state: int, numbers: Numbers) -> float:
         observation = observations.unflatten(self._space, numbers)

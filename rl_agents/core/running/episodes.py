@@ -8,7 +8,6 @@ from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 class EpisodeLog(Struct):
     """Compiled code cannot grow an array, so Python makes room before each episode."""
 
-    resizes_arrays = True
     enabled: bool
     size: int
     returns: Floats

@@ -1,13 +1,57 @@
 """An agent's constructor arguments, from which `load` and `learn_seeds` make new agents."""
 
+import copy
 import inspect
 from collections.abc import Callable
 from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from rl_agents.core.compiling.structs import is_library
 
+if TYPE_CHECKING:
+    from rl_agents.core.agent import Agent
 
-def positional_names(cls: type) -> list[str]:
+AnyAgent = TypeVar("AnyAgent", bound="Agent")
+
+
+def name_arguments(cls: type, values: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    """All but the env, by name. Arrays and lists are copied, as their caller may change them."""
+    given = dict(zip(_positional_names(cls), values[1:], strict=False)) | keywords
+    return {
+        name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
+        for name, value in given.items()
+        if name != "env"
+    }
+
+
+def arguments_to_repeat(agent: "Agent") -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in agent._arguments.items()
+        if name in agent._passed or _passes_on(type(agent), name)
+    }
+
+
+def settings_of(agent: "Agent") -> dict[str, Any]:
+    return {name: getattr(agent, name) for name in listed(type(agent), "settings")}
+
+
+def listed(cls: type, table: str) -> list[str]:
+    """The names in a class attribute, such as `saved`, to which every base may add."""
+    return [name for base in cls.__mro__ for name in vars(base).get(table, ())]
+
+
+def make_twin(agent: AnyAgent, seed: int) -> AnyAgent:
+    """A new agent with this one's env, arguments and settings."""
+    twin = type(agent)(agent.env, **arguments_to_repeat(agent) | {"seed": seed})
+    for name, value in settings_of(agent).items():
+        setattr(twin, name, value)
+    return twin
+
+
+def _positional_names(cls: type) -> list[str]:
     """The constructor's parameters after the env. `*arguments` stand for those of its base."""
     names: list[str] = []
     for constructor in _constructors(cls):
@@ -18,7 +62,7 @@ def positional_names(cls: type) -> list[str]:
     return names
 
 
-def passes_on(cls: type, name: str) -> bool:
+def _passes_on(cls: type, name: str) -> bool:
     """Whether a keyword gets through a user's constructors, which may lack it or set it."""
     for constructor in _constructors(cls):
         if is_library(constructor) or name in inspect.signature(constructor).parameters:

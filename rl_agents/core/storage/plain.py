@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 Arrays = dict[str, NDArray[Any]]
 
 
+class UnknownClassError(LookupError):
+    """A file names a class that this program has not defined."""
+
+
 class Setting:
     """A value that its class name and constructor arguments describe, such as a schedule."""
 
@@ -86,6 +90,8 @@ def from_plain(plain: Any, arrays: Arrays) -> Any:
             return spaces.Dict(from_plain(items, arrays))  # it would sort the keys of a dict
         case {"class": name, **arguments}:
             classes = Setting.classes | {cls.__name__: cls for cls in _SPACE_ARGUMENTS}
+            if name not in classes:
+                raise UnknownClassError(name)
             return classes[name](**{str(k): from_plain(v, arrays) for k, v in arguments.items()})
         case {"array": name}:
             return arrays[name]
