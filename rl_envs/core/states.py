@@ -70,6 +70,10 @@ class Coordinates(States):
             raise ValueError(f"{label!r} is not one of the {self!r}")
         return state
 
+    def coordinates(self) -> tuple[NDArray[Any], ...]:
+        """For each range, where in it every state lies."""
+        return np.unravel_index(np.asarray(self._places), self._shape)
+
     def _find(self, label: Any) -> int | None:
         if not isinstance(label, tuple):
             return None

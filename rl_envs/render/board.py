@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rl_envs.core.finite import INDEX
+from rl_envs.core.model_rules import INDEX
 from rl_envs.core.trail import Trail
 from rl_envs.problems import boards
 from rl_envs.problems.tic_tac_toe import TicTacToe
@@ -18,6 +18,8 @@ _FRESH = tint(AMBER, 0.16)
 
 
 class BoardScene(Scene[TicTacToe]):
+    chart = "board:BoardChart"
+
     def players(self, trail: Trail) -> dict[str, str]:
         """Who holds each mark, the agent first."""
         marks = "XO" if boards.mover(self._board(trail, 0)) == "X" else "OX"
@@ -42,19 +44,19 @@ class BoardScene(Scene[TicTacToe]):
                 continue
             ground = WHITE if mark == before[square] else _FRESH
             canvas.box((x - 51, y - 51, 102, 102), ground, 10)
-            _draw_mark(canvas, mark, (x, y), 36, colours[mark], ground)
+            draw_mark(canvas, mark, (x, y), 36, colours[mark], ground)
         for first, _, last in boards.completed_lines(board):
             canvas.line([_centre(first), _centre(last)], INK, 8)
         for row, (mark, name) in enumerate(players.items()):
             y = 140 + 52 * row
-            _draw_mark(canvas, mark, (_PANEL + 14, y), 14, colours[mark], WHITE)
+            draw_mark(canvas, mark, (_PANEL + 14, y), 14, colours[mark], WHITE)
             canvas.text(name, (_PANEL + 46, y), 22, align=0)
-        canvas.text(_status(board), (_PANEL, 276), 28, align=0)
+        canvas.text(status(board), (_PANEL, 276), 28, align=0)
 
     def text(self, trail: Trail) -> list[str]:
         board = self._board(trail, -1)
         notes = [f"{mark}: {name}" for mark, name in self.players(trail).items()]
-        notes.append(_status(board))
+        notes.append(status(board))
         return [f"{' '.join(board[3 * row :][:3])}   {note}" for row, note in enumerate(notes)]
 
     def _board(self, trail: Trail, when: int) -> str:
@@ -68,7 +70,7 @@ class DuelScene(BoardScene):
         return {"X": "player_0", "O": "player_1"}
 
 
-def _status(board: str) -> str:
+def status(board: str) -> str:
     if lines := boards.completed_lines(board):
         return f"{board[lines[0][0]]} wins"
     return f"{boards.mover(board)} to move" if "." in board else "a draw"
@@ -78,7 +80,7 @@ def _centre(square: int) -> Point:
     return _LEFT + (square % 3 + 0.5) * _SIDE, _TOP + (square // 3 + 0.5) * _SIDE
 
 
-def _draw_mark(
+def draw_mark(
     canvas: "Canvas", mark: str, at: Point, radius: float, colour: Colour, ground: Colour
 ) -> None:
     (x, y), reach, width = at, 0.78 * radius, 0.3 * radius

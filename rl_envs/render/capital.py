@@ -19,6 +19,8 @@ _BAR = 50
 
 
 class CapitalScene(Scene[Gambler]):
+    chart = "series:GamblerChart"
+
     def background(self, canvas: "Canvas") -> None:
         goal = self.env.goal
         for capital in {round(goal * quarter / 4) for quarter in range(5)}:

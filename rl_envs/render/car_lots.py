@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
-from rl_envs.core.finite import INDEX
+from rl_envs.core.model_rules import INDEX
 from rl_envs.core.trail import Trail
 from rl_envs.problems.car_rental import RENTED, CarRental
 from rl_envs.render.geometry import Box
@@ -30,6 +30,7 @@ class _Day(NamedTuple):
 
 
 class CarLotsScene(Scene[CarRental]):
+    chart = "planes:CarRentalChart"
     height = 436
 
     def background(self, canvas: "Canvas") -> None:

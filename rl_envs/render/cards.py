@@ -31,6 +31,8 @@ class _Table(NamedTuple):
 
 
 class CardsScene(Scene[Blackjack]):
+    chart = "planes:BlackjackChart"
+
     def background(self, canvas: "Canvas") -> None:
         canvas.box((24, 20, self.width - 48, self.height - 40), _FELT, 28)
         for name, top in (("Dealer", _DEALER), ("Player", _PLAYER)):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,6 +36,12 @@ class CellScene(Scene[Env]):
     def at(self, row: float, column: float) -> Point:
         """The middle of a cell."""
         return self.left + (column + 0.5) * self.side, MARGIN + (row + 0.5) * self.side
+
+    @cached_property
+    def middles(self) -> NDArray[np.float64]:
+        """Of all cells, row by row, as (cells, 2)."""
+        places = np.indices((self.n_rows, self.n_columns)).reshape(2, -1)[::-1].T
+        return self.at(0, 0) + self.side * places.astype(float)
 
     def fill(self, canvas: "Canvas", colours: NDArray[np.uint8]) -> None:
         """Draw the cells in their (rows, columns, 3) colours, with lines between them."""

@@ -6,9 +6,10 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rl_envs.core.finite import INDEX
 from rl_envs.core.grid import Cell
+from rl_envs.core.model_rules import INDEX
 from rl_envs.core.trail import Trail
 from rl_envs.problems.gridworld import GridWorld
 from rl_envs.render.cells import LEGIBLE, MARGIN, CellScene
@@ -20,9 +21,14 @@ if TYPE_CHECKING:
 
 _FILLS = {"S": tint(AMBER, 0.4), "G": tint(GREEN, 0.45), "C": tint(INK, 0.8), "#": tint(INK, 0.55)}
 _TRAIL_STEPS = 48
+_WIND_PITCH = 28
+
+Step = tuple[Cell, Cell | None, Cell]  # where it began, the cliff cell it fell from if any, its end
 
 
 class GridScene(CellScene[GridWorld]):
+    chart = "grid:GridChart"
+
     def __init__(self, env: GridWorld) -> None:
         grid = env.grid
         super().__init__(
@@ -37,6 +43,23 @@ class GridScene(CellScene[GridWorld]):
         return self.env.grid
 
     def background(self, canvas: "Canvas") -> None:
+        colours = self.ground()
+        self.fill(canvas, colours)
+        self.draw_footer(canvas)
+        self._draw_wind(canvas)
+        if self.side >= LEGIBLE:
+            self.draw_links(canvas, BLUE)
+            self.name_cliffs(canvas)
+            exits = {cell for (cell, _), end in self.env.grid.passages.items() if end != cell}
+            for (row, column), name in self.env.cell_names.items():
+                y = row + (0.33 if (row, column) in exits else -0.33)  # clear of the arrows
+                canvas.text(name, self.at(y, column - 0.3), self.side * 0.22, MUTED)
+        for cell in self.badged():
+            self.draw_badge(canvas, cell, colours)
+        self._colours = colours
+
+    def ground(self) -> NDArray[np.uint8]:
+        """The colour of each cell."""
         grid = self.env.grid
         colours = np.full((*grid.cells.shape, 3), WHITE, np.uint8)
         strongest = max([2, *map(abs, self.wind)])
@@ -49,39 +72,36 @@ class GridScene(CellScene[GridWorld]):
         colours[grid.prizes < 0] = tint(RED, 0.25)
         for cell in self.letters:
             colours[cell] = tint(BLUE, 0.3 if cell in grid.teleports else 0.12)
-        self.colours = colours
-        self.fill(canvas, colours)
-        if any(self.wind):
-            self._draw_wind(canvas)
-        for i, remark in enumerate(reversed(self.env.remarks())):
+        return colours
+
+    def draw_footer(self, canvas: "Canvas") -> None:
+        notes = [self._wind_legend()] * any(self.wind) + self.env.remarks()
+        for i, note in enumerate(reversed(notes)):
             at = self.width / 2, self.height - 20 - 22 * i
-            canvas.text(remark, at, 15, MUTED, max_width=self.width - MARGIN)
+            canvas.text(note, at, 15, MUTED, max_width=self.width - MARGIN)
+        for x, wind in self._winds() if any(self.wind) else ():
+            colour, room = BLUE if wind else MUTED, math.ceil(_WIND_PITCH / self.side) * self.side
+            canvas.text(str(wind), (x, self.bottom + 18), 19, colour, max_width=room)
+
+    def badged(self) -> list[Cell]:
+        """The cells that have a letter or a prize."""
+        grid = self.env.grid
         if self.side >= LEGIBLE:
-            self._draw_links(canvas)
-            self._name_cliffs(canvas)
-            exits = {cell for (cell, _), end in grid.passages.items() if end != cell}
-            for (row, column), name in self.env.cell_names.items():
-                y = row + (0.33 if (row, column) in exits else -0.33)  # clear of the arrows
-                canvas.text(name, self.at(y, column - 0.3), self.side * 0.22, MUTED)
-            for row, column in np.ndindex(grid.cells.shape):
-                self._draw_badge(canvas, (row, column))
-        else:  # badges are larger than small cells, so one stands for each kind
-            for marked in map(np.argwhere, (grid.cells == "S", grid.goals)):
-                if len(marked):
-                    row, column = marked[abs(marked - marked.mean(axis=0)).sum(axis=1).argmin()]
-                    self._draw_badge(canvas, (row, column))
+            marked = ~np.isin(grid.cells, list(".#C")) | (grid.prizes != 0)
+            cells = {(row, column) for row, column in np.argwhere(marked).tolist()}
+            return sorted({*cells, *self.letters, *grid.teleports})
+        # Badges are larger than small cells, so one stands for each kind.
+        kinds = [cells for cells in map(np.argwhere, (grid.cells == "S", grid.goals)) if len(cells)]
+        return [
+            tuple(cells[abs(cells - cells.mean(axis=0)).sum(axis=1).argmin()]) for cells in kinds
+        ]
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
-        steps = list(self._steps(trail))
         width = max(2, self.side / 14)
-        # A stretch walked twice is drawn once, at its latest age.
-        ages = {(cell, fall or end): len(steps) - i for i, (cell, fall, end) in enumerate(steps)}
-        for (cell, end), age in sorted(ages.items(), key=lambda item: -item[1]):
-            if cell not in self.env.grid.teleports:
-                colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
-                canvas.line([self.at(*cell), self.at(*end)], colour, width)
-        for cell in {cell for stretch in ages for cell in stretch if self.side >= LEGIBLE}:
-            self._draw_badge(canvas, cell)
+        steps = self.draw_trail(canvas, trail, width)
+        walked = {cell for step in steps for cell in step if cell}
+        for cell in walked if self.side >= LEGIBLE else ():
+            self.draw_badge(canvas, cell, self._colours)
         cell = self._cell(trail.states[-1, INDEX])
         here, radius = self.at(*cell), max(5, self.side * 0.27)
         if steps and (fall := steps[-1][1]):
@@ -94,7 +114,20 @@ class GridScene(CellScene[GridWorld]):
         canvas.disc(here, radius + 2, WHITE)
         canvas.disc(here, radius, AGENT)
         if self.side >= LEGIBLE:
-            canvas.text(self._label(cell), here, self.side * 0.33, WHITE, max_width=1.7 * radius)
+            canvas.text(self.label(cell), here, self.side * 0.33, WHITE, max_width=1.7 * radius)
+
+    def draw_trail(
+        self, canvas: "Canvas", trail: Trail, width: float, drop: float = 0
+    ) -> list[Step]:
+        """Join the cells of the recent steps, `drop` of a cell below their middles."""
+        steps = list(self._steps(trail))
+        # A stretch walked twice is drawn once, at its latest age.
+        ages = {(cell, fall or end): len(steps) - i for i, (cell, fall, end) in enumerate(steps)}
+        for stretch, age in sorted(ages.items(), key=lambda item: -item[1]):
+            if stretch[0] not in self.env.grid.teleports:
+                colour = tint(AGENT, 0.85 - 0.05 * (12 * age // _TRAIL_STEPS))
+                canvas.line([self.at(row + drop, column) for row, column in stretch], colour, width)
+        return steps
 
     def text(self, trail: Trail) -> list[str]:
         cells, here = self.env.grid.cells, self._cell(trail.states[-1, INDEX])
@@ -115,22 +148,21 @@ class GridScene(CellScene[GridWorld]):
     def _cell(self, state: float) -> Cell:
         return divmod(int(state), self.n_columns)
 
-    def _steps(self, trail: Trail) -> Iterator[tuple[Cell, Cell | None, Cell]]:
-        """For each recent step: where it began, the cliff cell it fell from if any, its end."""
+    def _steps(self, trail: Trail) -> Iterator[Step]:
         states = trail.states[-_TRAIL_STEPS - 1 :, INDEX].astype(int).tolist()
         for i, action in enumerate(trail.actions[-_TRAIL_STEPS:].tolist()):
             fall = self.env.grid.fall(states[i], action, states[i + 1])
             yield self._cell(states[i]), fall, self._cell(states[i + 1])
 
-    def _label(self, cell: Cell) -> str:
+    def label(self, cell: Cell) -> str:
         symbol = self.env.grid.cells[cell]
         return self.letters.get(cell, "" if symbol in ".#C" else symbol)
 
-    def _draw_badge(self, canvas: "Canvas", cell: Cell) -> None:
-        grid, label = self.env.grid, self._label(cell)
+    def draw_badge(self, canvas: "Canvas", cell: Cell, colours: NDArray[np.uint8]) -> None:
+        grid, label = self.env.grid, self.label(cell)
         prize = grid.teleports[cell][1] if cell in grid.teleports else grid.prizes[cell]
         (x, y), side = self.at(*cell), self.side if self.side >= LEGIBLE else 32
-        fill: Colour = tuple(self.colours[cell].tolist())
+        fill: Colour = tuple(colours[cell].tolist())
         if label:
             canvas.disc((x, y), side * 0.3, fill)
         if prize and side >= 44:
@@ -139,7 +171,7 @@ class GridScene(CellScene[GridWorld]):
             y -= side * 0.07
         canvas.text(label, (x, y), max(12, side * 0.45), max_width=side * 0.8)
 
-    def _draw_links(self, canvas: "Canvas") -> None:
+    def draw_links(self, canvas: "Canvas", colour: Colour) -> None:
         """An arrow for each teleport and passage, and a bar across a passage that is shut."""
         grid, side = self.env.grid, self.side
         links = [(cell, end, 0.75) for cell, (end, _) in grid.teleports.items()]
@@ -157,7 +189,7 @@ class GridScene(CellScene[GridWorld]):
             ends = self.at(*cell), self.at(*end)
             arc = [p for p in arc if min(math.dist(p, tip) for tip in ends) > side * 0.3]
             if len(arc) > 1:
-                canvas.arrow(arc, BLUE, 2.5)
+                canvas.arrow(arc, colour, 2.5)
 
     def _wind_legend(self) -> str:
         gusts = self.env.grid.gusts
@@ -165,21 +197,21 @@ class GridScene(CellScene[GridWorld]):
             return "upward wind"
         return "upward wind, with gusts of " + ", ".join(f"{g:+d}" if g else "0" for g in gusts)
 
+    def _winds(self) -> list[tuple[float, int]]:
+        """The middle and the wind of each column. Narrow columns are sampled."""
+        stride = math.ceil(_WIND_PITCH / self.side)
+        columns = range(stride // 2, self.n_columns, stride)
+        return [(self.at(0, column)[0], self.wind[column]) for column in columns]
+
     def _draw_wind(self, canvas: "Canvas") -> None:
-        stride = math.ceil(28 / self.side)  # narrow columns are sampled
         middle = (MARGIN + self.bottom) / 2
-        for column in range(stride // 2, self.n_columns, stride):
-            wind, x = self.wind[column], self.at(0, column)[0]
-            colour = BLUE if wind else MUTED
-            canvas.text(str(wind), (x, self.bottom + 18), 19, colour, max_width=stride * self.side)
+        for x, wind in self._winds():
             reach = math.copysign(min(6 + 9 * abs(wind), 33, middle - MARGIN), wind)
             for y in np.linspace(MARGIN, self.bottom, 15)[[3, 11]] if wind else ():
                 y = y if self.bottom > 240 else middle
                 canvas.arrow([(x, y + reach), (x, y - reach)], tint(BLUE, 0.5), 3)
-        at = self.width / 2, self.bottom + 44
-        canvas.text(self._wind_legend(), at, 15, MUTED, max_width=self.width - MARGIN)
 
-    def _name_cliffs(self, canvas: "Canvas") -> None:
+    def name_cliffs(self, canvas: "Canvas") -> None:
         """Write a name across each level stretch of cliff."""
         edges = np.diff(self.env.cells == "C", axis=1, prepend=False, append=False)
         for (row, first), (_, end) in np.argwhere(edges).reshape(-1, 2, 2).tolist():

@@ -23,6 +23,7 @@ _TEXT_ROWS, _TEXT_COLUMNS = 10, 61
 
 
 class HillScene(Scene[MountainCar]):
+    chart = "planes:MountainCarChart"
     height = 428
 
     def at(self, position: float) -> Point:

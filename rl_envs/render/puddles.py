@@ -22,6 +22,7 @@ def _at(x: float, y: float) -> Point:
 
 
 class PuddleScene(Scene[PuddleWorld]):
+    chart = "planes:PuddleChart"
     width, height = 560, 512
 
     def background(self, canvas: "Canvas") -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_envs.core.finite import INDEX
+from rl_envs.core.model_rules import INDEX
 from rl_envs.core.trail import Trail
 from rl_envs.problems.rod import RodManeuvering, clear_of
 from rl_envs.render.geometry import Point
@@ -14,17 +14,21 @@ from rl_envs.render.scene import Scene
 if TYPE_CHECKING:
     from rl_envs.render.canvas import Canvas
 
-_SIDE, _MARGIN = 540, 32
+SIDE, MARGIN = 540, 32
 _TRAIL_STEPS = 64
 _TEXT_ROWS, _TEXT_COLUMNS = 24, 48
 
 
 class RodScene(Scene[RodManeuvering]):
-    width = height = _SIDE + 2 * _MARGIN
+    chart = "rod:RodChart"
+    width = height = SIDE + 2 * MARGIN
 
     def background(self, canvas: "Canvas") -> None:
-        canvas.box((_MARGIN - 1, _MARGIN - 1, _SIDE + 2, _SIDE + 2), RULE)
-        canvas.box((_MARGIN, _MARGIN, _SIDE, _SIDE), WHITE)
+        canvas.box((MARGIN - 1, MARGIN - 1, SIDE + 2, SIDE + 2), RULE)
+        canvas.box((MARGIN, MARGIN, SIDE, SIDE), WHITE)
+        self.draw_landmarks(canvas)
+
+    def draw_landmarks(self, canvas: "Canvas") -> None:
         for corners in self.env.obstacles:
             canvas.shape(list(map(_at, corners)), tint(INK, 0.55))
         for state, name, colour in self._marked():
@@ -34,9 +38,12 @@ class RodScene(Scene[RodManeuvering]):
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
         *earlier, state = trail.states[-_TRAIL_STEPS - 1 :, INDEX].astype(int).tolist()
-        for pose in dict.fromkeys(earlier):
-            canvas.line(list(map(_at, self.env.ends[pose])), tint(AGENT, 0.45), 1.5)
+        self.draw_poses(canvas, earlier, tint(AGENT, 0.45))
         self._draw_rod(canvas, state, AGENT, 6)
+
+    def draw_poses(self, canvas: "Canvas", states: list[int], colour: Colour) -> None:
+        for pose in dict.fromkeys(states):
+            canvas.line(list(map(_at, self.env.ends[pose])), colour, 1.5)
 
     def text(self, trail: Trail) -> list[str]:
         state = int(trail.states[-1, INDEX])
@@ -65,4 +72,4 @@ class RodScene(Scene[RodManeuvering]):
 
 
 def _at(point: complex) -> Point:
-    return _MARGIN + _SIDE * point.real, _MARGIN + _SIDE * point.imag
+    return MARGIN + SIDE * point.real, MARGIN + SIDE * point.imag

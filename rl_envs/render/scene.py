@@ -20,7 +20,7 @@ class Scene(ABC, Generic[Env]):
     """
 
     width, height = 800, 420
-    chart = "grid:GridChart"  # "module:Class" under `charts`, for an overlay
+    chart = "general:any_chart"  # "module:Class" under `charts`, for an overlay
 
     def __init__(self, env: Env) -> None:
         self.env = env

@@ -18,6 +18,7 @@ _LEFT, _TOP, _WIDTH, _HEIGHT = 450, 76, 318, 200
 
 
 class ServersScene(Scene[AccessControl]):
+    chart = "planes:ServersChart"
     height = 380
 
     def background(self, canvas: "Canvas") -> None:

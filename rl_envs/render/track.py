@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rl_envs.core.finite import INDEX
 from rl_envs.core.grid import Cell
+from rl_envs.core.model_rules import INDEX
 from rl_envs.core.trail import Trail
 from rl_envs.problems.racetrack import COAST, Racetrack
 from rl_envs.render.cells import MARGIN, CellScene
@@ -20,17 +21,23 @@ _TRAIL_STEPS = 24
 
 
 class TrackScene(CellScene[Racetrack]):
+    chart = "track:TrackChart"
+
     def __init__(self, env: Racetrack) -> None:
         super().__init__(env, env.cells.shape, footer=16)
 
     def background(self, canvas: "Canvas") -> None:
-        colours = np.full((*self.env.cells.shape, 3), WHITE, np.uint8)
-        for symbol, fill in _FILLS.items():
-            colours[self.env.cells == symbol] = fill
-        self.fill(canvas, colours)
+        self.fill(canvas, self.ground())
         for x, symbol, name in ((-220, "S", "start"), (-135, "F", "finish")):
             canvas.box((self.width / 2 + x, self.bottom + 17, 14, 14), _FILLS[symbol], 2)
             canvas.text(name, (self.width / 2 + x + 21, self.bottom + 24), 16, MUTED, align=0)
+
+    def ground(self) -> NDArray[np.uint8]:
+        """The colour of each cell."""
+        colours = np.full((*self.env.cells.shape, 3), WHITE, np.uint8)
+        for symbol, fill in _FILLS.items():
+            colours[self.env.cells == symbol] = fill
+        return colours
 
     def foreground(self, canvas: "Canvas", trail: Trail) -> None:
         steps, radius = list(self._steps(trail)), max(5, self.side * 0.36)

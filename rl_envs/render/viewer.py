@@ -48,7 +48,7 @@ class Viewer:
         self, trail: Trail, overlay: Overlay | None = None
     ) -> str | NDArray[np.uint8] | None:
         if self._env.render_mode == "ansi":
-            return self._text(trail)
+            return self._text(trail, overlay)
         if self._env.render_mode == "rgb_array":
             return self.picture(trail, overlay)
         if self._pane is None:
@@ -88,9 +88,12 @@ class Viewer:
         action = short(self._env.action_names[trail.actions[-1]])
         return [str(trail.steps), action, _amount(trail.reward), _amount(trail.episode_return)]
 
-    def _text(self, trail: Trail) -> str:
+    def _text(self, trail: Trail, overlay: Overlay | None) -> str:
         caption = "   ".join(map(" ".join, zip(_CAPTION, self._caption(trail), strict=True)))
-        return "".join(f"{line.rstrip()}\n" for line in (*self._scene.text(trail), caption))
+        lines = self._scene.text(trail)
+        if overlay is not None:
+            lines += self._chart.text(self._chart.read(overlay), trail)
+        return "".join(f"{line.rstrip()}\n" for line in (*lines, caption))
 
 
 def _background(view: "Scene[Any] | Chart[Any]", captioned: bool) -> NDArray[np.uint8]:

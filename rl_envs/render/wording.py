@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_envs.core.finite import INDEX, FiniteEnv
+from rl_envs.core.finite import FiniteEnv
+from rl_envs.core.model_rules import INDEX
 from rl_envs.core.trail import Trail
 from rl_envs.render.scene import short
 

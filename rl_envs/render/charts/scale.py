@@ -1,73 +1,85 @@
 """Colours and short figures for numbers."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rl_envs.render.charts.tables import Floats
-from rl_envs.render.geometry import Box
-from rl_envs.render.palette import INK, MUTED, WHITE, Colour
-
-if TYPE_CHECKING:
-    from rl_envs.render.canvas import Canvas
+from rl_envs.render.palette import INK, WHITE, Colour
 
 LEVELS = 64
-BLANK = LEVELS  # the level of NaN
+BLANK, LOWEST, HIGHEST = range(LEVELS, LEVELS + 3)  # the levels of NaN and the two infinities
+BLANK_COLOUR = (234, 232, 228)
 
 
 def ramp(*stops: Colour) -> NDArray[np.uint8]:
-    """A colour for each level, and one for NaN."""
+    """A colour for each level."""
     places = np.linspace(0, len(stops) - 1, LEVELS)
     parts = [np.interp(places, range(len(stops)), part) for part in zip(*stops, strict=True)]
-    return np.vstack([np.column_stack(parts).round(), (236, 234, 230)]).astype(np.uint8)
+    others = [BLANK_COLOUR, (16, 16, 22), (255, 214, 64)]
+    return np.vstack([np.column_stack(parts).round(), *others]).astype(np.uint8)
 
 
-# Each of these changes steadily in lightness, so it reads without colour vision, and in grey.
+# These two change steadily in lightness, so they read without colour vision, and in grey.
 VALUES = ramp((38, 58, 122), (44, 116, 172), (88, 176, 190), (176, 220, 188), (253, 250, 206))
 AMOUNTS = ramp((253, 251, 253), (208, 196, 228), (150, 122, 190), (84, 44, 134))
 
 
+def inks(colours: NDArray[np.uint8]) -> list[Colour]:
+    """What can be read on each colour."""
+    return [WHITE if is_dark else INK for is_dark in colours @ (0.3, 0.59, 0.11) < 140]
+
+
 class Scale:
-    """Spreads a ramp over the finite numbers of an array."""
+    """Spreads a ramp over the finite numbers of an array.
+
+    Attributes:
+        colours: One for each level.
+        inks: What can be read on each.
+    """
 
     def __init__(
-        self, numbers: Floats, colours: NDArray[np.uint8] = VALUES, floor: float = -math.inf
+        self, title: str, numbers: Floats, is_amount: bool = False, floor: float = -math.inf
     ) -> None:
-        """Numbers below `floor` all get the first colour."""
+        """An amount's scale starts at 0. Numbers below `floor` all get the first colour."""
+        self.title, self.is_amount = title, is_amount
         low, self.high = extent(numbers)
+        low = min(low, 0) if self.is_amount else low
         self.low, self.is_cut = max(low, floor), low < floor
-        self.colours = colours
-        self.is_dark: list[bool] = (colours @ (0.3, 0.59, 0.11) < 135).tolist()
+        self.infinities = [end for end in (-math.inf, math.inf) if (numbers == end).any()]
+        self.colours = AMOUNTS if self.is_amount else VALUES
+        self.inks = inks(self.colours)
 
     def levels(self, numbers: Floats) -> NDArray[Any]:
         if self.high > self.low:
             shares = (numbers.clip(self.low, self.high) - self.low) / (self.high - self.low)
         else:
-            shares = np.where(numbers < self.low, 0, self.colours is VALUES)
-        return np.where(np.isnan(numbers), BLANK, shares * (LEVELS - 1) + 0.5).astype(np.intp)
+            shares = np.where(numbers < self.low, 0, not self.is_amount)
+        levels = np.where(np.isnan(numbers), BLANK, shares * (LEVELS - 1) + 0.5).astype(np.uint8)
+        for end in self.infinities:
+            levels[numbers == end] = LOWEST if end < 0 else HIGHEST
+        return levels
 
-    def ink(self, level: int) -> Colour:
-        """What can be read on a level's colour."""
-        return WHITE if self.is_dark[level] else INK
-
-    def format(self, digits: int = 3) -> str:
-        """The format that gives all these numbers the same decimals, where that is short."""
-        size = max(abs(self.low), abs(self.high))
+    def figures(self, numbers: Any, digits: int = 3) -> list[str]:
+        """The numbers with the same decimals, where that is short."""
+        size, listed = max(abs(self.low), abs(self.high)), np.ravel(numbers).tolist()
         if not 0.01 <= size < 1e5:
-            return ".2g"
-        return f".{max(0, digits - 1 - max(-1, math.floor(math.log10(size))) - (size < 1))}f"
+            return [figure(number, ".2g") for number in listed]
+        decimals = max(0, digits - 1 - math.floor(math.log10(size)) - (size < 1))
+        usual, small = f".{decimals}f", f".{max(1, decimals)}f"
+        return [figure(number, small if abs(number) < 9.95 else usual) for number in listed]
 
-    def draw(self, canvas: "Canvas", box: Box) -> None:
-        """A level bar, with its ends written beside it."""
-        left, top, width, height = box
-        ends = np.linspace(self.low, self.high, LEVELS)
-        canvas.raster(box, self.colours[self.levels(ends)][None])
-        low, high = (figure(end, self.format()) for end in (self.low, self.high))
-        y = top + height / 2
-        canvas.text("≤" * self.is_cut + low, (left - 5, y), 14, MUTED, align=1, max_width=48)
-        canvas.text(high, (left + width + 5, y), 14, MUTED, align=0, max_width=48)
+
+def action_scale(q_values: Floats) -> Scale:
+    """For action values. A few very bad actions, such as a fall, must not flatten the others."""
+    low, high = extent(np.fmax.reduce(q_values, axis=1))
+    floor = low - (high - low) / 2 if high > low else -math.inf
+    finite = q_values[np.isfinite(q_values)]
+    if np.count_nonzero(finite < floor) > finite.size / 4:
+        floor = -math.inf
+    return Scale("action value", q_values, floor=floor)
 
 
 def extent(numbers: Floats) -> tuple[float, float]:
@@ -77,8 +89,6 @@ def extent(numbers: Floats) -> tuple[float, float]:
 
 def figure(number: float, spec: str = ".3g") -> str:
     """Nothing for NaN, and no decimals for a whole number."""
-    if number != number:
-        return ""
-    if abs(number) < 1e5 and number == int(number):
-        return str(int(number))
-    return format(number, "z" + spec)
+    if abs(number) < 1e5:
+        return str(int(number)) if number % 1 == 0 else format(number, "z" + spec)
+    return "" if math.isnan(number) else format(number, ".2g")

@@ -31,16 +31,38 @@ class Tables(NamedTuple):
 
     values: Floats | None
     q_values: Floats | None  # NaN for an illegal action
-    policy: Floats | None  # (states, actions), from 0 to 1; tied actions of a mask have 1 each
+    policy: Floats | None  # (states, actions), as probabilities; tied actions share equally
     traces: Floats | None  # (states, actions), or (states, 1)
-    visits: Floats | None
+    visits: Floats | None  # likewise
     given: tuple[str, ...]  # the others are None, or follow from `q_values`
+    has_chances: bool  # whether the policy came as probabilities
+
+    def layers(self) -> list["Layer"]:
+        """Whatever has one number per state, the most telling first."""
+        layers = []
+        if self.values is not None:
+            layers.append(Layer("value" if "values" in self.given else "best value", self.values))
+        for title, amounts in (("trace", self.traces), ("visits", self.visits)):
+            if amounts is not None:
+                layers.append(Layer(title, amounts.sum(axis=1), is_amount=True))
+        return layers
+
+    @property
+    def policy_title(self) -> str:
+        return "policy" if "policy" in self.given else "greedy"
+
+
+class Layer(NamedTuple):
+    title: str
+    numbers: Floats
+    is_amount: bool = False  # never missing, and 0 where nothing happened
 
 
 def read(overlay: Overlay, domain: Domain) -> Tables:
     arrays = overlay.arrays()
     rows = {name: _rows(name, array, domain) for name, array in arrays.items()}
-    values, q_values, policy, traces, visits = map(rows.get, Tables._fields[:-1])
+    values, q_values, policy, traces, visits = map(rows.get, Tables._fields[:5])
+    has_chances = policy is not None and policy.ndim == 2 and arrays["policy"].dtype != bool
     if policy is not None:
         policy = _policy(policy, domain)
     if q_values is not None:
@@ -50,19 +72,26 @@ def read(overlay: Overlay, domain: Domain) -> Tables:
         q_values[q_values == -np.inf] = np.nan
         values = best[:, 0] if values is None else values
         if policy is None:
-            policy = 1.0 * (q_values >= best * np.where(best > 0, 1 - _TIE, 1 + _TIE))
+            policy = (q_values >= best * np.where(best > 0, 1 - _TIE, 1 + _TIE)).astype(float)
+    if policy is not None:
+        policy /= np.maximum(policy.sum(axis=1, keepdims=True), 1e-300)
     if traces is not None:
         traces = _amounts(traces)
     if visits is not None:
         _refuse(visits < 0, visits, "visits cannot be negative", domain)
-        visits = _amounts(visits).sum(axis=1)
-    return Tables(values, q_values, policy, traces, visits, tuple(arrays))
+        visits = _amounts(visits)
+    return Tables(values, q_values, policy, traces, visits, tuple(arrays), has_chances)
+
+
+def row_shapes(name: str, n_actions: int) -> list[tuple[int, ...]]:
+    """What an overlay's array may hold for each state: one number, or one for each action."""
+    shapes: list[tuple[int, ...]] = [(), (n_actions,)]
+    return {"values": shapes[:1], "q_values": shapes[1:]}.get(name, shapes)
 
 
 def _rows(name: str, array: NDArray[Any], domain: Domain) -> Floats:
     """A copy as (states,) or (states, actions)."""
-    per_state, per_pair = (), (domain.n_actions,)
-    tails = {"values": [per_state], "q_values": [per_pair]}.get(name, [per_state, per_pair])
+    tails = row_shapes(name, domain.n_actions)
     n_states, seen = len(domain.shown), domain.observations
     heads = [(n_states,), domain.shape, (n_states if seen is None else int(seen.max()) + 1,)]
     forms = {head + tail: tail for head in reversed(heads) for tail in tails}
