@@ -61,6 +61,17 @@ def train(
 
 
 @app.command()
+def play(
+    env_id: Id,
+    seed: Annotated[int | None, Option(min=0, help="Fixes the problem's luck.")] = None,
+) -> None:
+    """Play a problem with the keyboard, or tic-tac-toe against a trained agent."""
+    from rl_book.windows import playing
+
+    playing.play(env_id, seed)
+
+
+@app.command()
 def figure(
     names: Annotated[
         list[str], Argument(metavar="NAME...", help="Such as 6.3 or example-6.5; all; or list.")

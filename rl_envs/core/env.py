@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from rl_envs.core import checks, trail
+from rl_envs.core import checks, keys, trail
 from rl_envs.core.rules import Rules, start_anywhere
 
 if TYPE_CHECKING:
@@ -140,6 +140,14 @@ class BookEnv(gym.Env[Any, Any]):
         if self._masks is None:
             return np.ones(len(self.action_names), bool)
         return self._masks[int(self._state[0])].astype(bool)
+
+    def action_keys(self) -> list[list[str]]:
+        """For each action, the keys that take it, by pygame's names. "up+left" is both held."""
+        return keys.action_keys(self.action_names)
+
+    def get_keys_to_action(self) -> dict[tuple[int, ...], int]:
+        """The same keys, for `gymnasium.utils.play.play`."""
+        return keys.keys_to_action(self.action_names)
 
     def render(self) -> Any:
         if self.render_mode is None:

@@ -19,7 +19,7 @@ class Pane:
     """One env's part of the window. Once the user closes the window, the env runs on unseen."""
 
     def __init__(self, title: str) -> None:
-        _start_display()
+        _start_human_mode()
         self.title = title
         self._clock = pygame.time.Clock()
         if _pictures:
@@ -32,8 +32,8 @@ class Pane:
 
     def show(self, pixels: NDArray[np.uint8], fps: float) -> None:
         self._clock.tick(fps)
-        _start_display()  # again, as closing one of Gymnasium's own envs shuts it down
-        _pictures[self] = pygame.image.frombuffer(pixels.data, pixels.shape[1::-1], "RGB")
+        _start_human_mode()  # again, as closing one of Gymnasium's own envs shuts it down
+        _pictures[self] = surface_of(pixels)
         _paint(list(_pictures))
         # Keys stay in the queue, for the program that shows us.
         events = pygame.event.get(exclude=(pygame.KEYDOWN, pygame.KEYUP))
@@ -48,15 +48,33 @@ class Pane:
                 pygame.display.quit()
 
 
-def _start_display() -> None:
+def start_display() -> None:
     try:
         pygame.display.init()
-        # With no screen, SDL quietly picks a driver that shows nothing.
-        driver = pygame.display.get_driver()
-        if driver in ("dummy", "offscreen") and not os.environ.get("SDL_VIDEODRIVER"):
-            pygame.display.quit()
-            raise pygame.error("no display was found")
     except pygame.error as error:
+        raise RuntimeError(str(error)) from None
+    # With no screen, SDL quietly picks a driver that shows nothing.
+    driver = pygame.display.get_driver()
+    if driver in ("dummy", "offscreen") and not os.environ.get("SDL_VIDEODRIVER"):
+        pygame.display.quit()
+        raise RuntimeError("no display was found")
+    os.environ.setdefault("SDL_VIDEO_CENTERED", "1")  # or a window would grow off the screen
+
+
+def zoom_to_fit(width: int, height: int) -> float:
+    """At most 1, and less if a window of this size would not fit on the screen."""
+    screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
+    return min(1, 0.95 * screen_width / width, 0.9 * screen_height / height)
+
+
+def surface_of(pixels: NDArray[np.uint8]) -> pygame.Surface:
+    return pygame.image.frombuffer(pixels.data, pixels.shape[1::-1], "RGB")
+
+
+def _start_human_mode() -> None:
+    try:
+        start_display()
+    except RuntimeError as error:
         raise RuntimeError(
             f'render_mode="human" cannot open a window: {error}. Use render_mode="rgb_array" for '
             'pictures or "ansi" for text, or set SDL_VIDEODRIVER=dummy to run with nothing shown.'
@@ -76,14 +94,11 @@ def _paint(panes: list[Pane]) -> None:
         row, column = divmod(i, n_columns)
         centre = (column * width + width // 2, row * height + height // 2)
         sheet.blit(picture, picture.get_rect(center=centre))
-    screen_width, screen_height = pygame.display.get_desktop_sizes()[0]
-    zoom = min(0.95 * screen_width / sheet.get_width(), 0.9 * screen_height / sheet.get_height())
-    if zoom < 1:
+    if (zoom := zoom_to_fit(*sheet.get_size())) < 1:
         sheet = pygame.transform.smoothscale_by(sheet, zoom)
 
     window = pygame.display.get_surface()
     if window is None or window.get_size() != sheet.get_size():
-        os.environ.setdefault("SDL_VIDEO_CENTERED", "1")  # or it would grow off the screen
         window = pygame.display.set_mode(sheet.get_size())
     pygame.display.set_caption(", ".join(pane.title for pane in panes))
     window.blit(sheet, (0, 0))
