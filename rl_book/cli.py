@@ -1,6 +1,7 @@
 """The command line. Each command imports its work when it runs, so that `--help` is quick."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -29,11 +30,32 @@ def list_problems() -> None:
 
 
 @app.command()
-def solve(env_id: Id, gamma: Gamma = None) -> None:
-    """Print a finite problem's optimal value and policy."""
-    from rl_book.solving import print_solution
+def solve(
+    env_id: Id,
+    gamma: Gamma = None,
+    picture: Annotated[Path | None, Option(metavar="FILE", help="Write it as a picture.")] = None,
+    window: Annotated[
+        bool | None, Option(help="Show it in a window. By default, only if typed at a prompt.")
+    ] = None,
+    watch: Annotated[bool, Option("--watch", help="Step through the sweeps in a window.")] = False,
+    method: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="What to watch: value-iteration, policy-iteration or policy-evaluation.",
+        ),
+    ] = None,
+) -> None:
+    """Print and show a finite problem's optimal value and policy."""
+    from rl_book.windows import window_for_solve
 
-    print_solution(env_id, gamma)
+    if method and not watch:
+        raise ValueError("--method chooses the sweeps that --watch shows: add --watch")
+    with window_for_solve(watch, window, picture is not None) as dashboard:
+        from rl_book.solving import solve_and_show
+
+        sweeps = (method or "value-iteration") if watch else None
+        solve_and_show(env_id, gamma, picture, dashboard, sweeps, insist=bool(watch or window))
 
 
 @app.command()
@@ -47,17 +69,21 @@ def train(
     decay: Annotated[bool, Option("--decay", help="Lower epsilon to 0 over the run.")] = False,
     gamma: Gamma = None,
     seed: Annotated[int, Option(min=0, help="Fixes the whole run.")] = 0,
-    watch: Annotated[bool, Option("--watch", help="Show the learned policy in a window.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Watch it learn in a window.")] = False,
     gif: Annotated[Path | None, Option(metavar="FILE", help="Record it as a GIF.")] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Save the agent.")] = None,
 ) -> None:
     """Train an agent, by default with the book's settings, and judge what it learned."""
-    from rl_book.training import Request, train_and_report
+    from rl_book.windows import open_window
 
     given = {"learning_rate": learning_rate, "epsilon": epsilon, "gamma": gamma}
     options = {name: value for name, value in given.items() if value is not None}
-    request = Request(env_id, agent, steps, episodes, options, decay, seed)
-    train_and_report(request, watch=watch, gif=gif, save=save)
+    instead = "use --gif FILE to record what was learned"
+    with open_window("--watch", instead) if watch else nullcontext() as window:
+        from rl_book.training import Request, train_and_report
+
+        request = Request(env_id, agent, steps, episodes, options, decay, seed)
+        train_and_report(request, window=window, gif=gif, save=save)
 
 
 @app.command()

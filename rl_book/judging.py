@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -26,16 +27,41 @@ _MOST_STEPS = 2000
 
 def judge(agent: Agent, env: gym.Env[Any, Any], seed: int | None) -> None:
     inner: Any = env.unwrapped
-    if not hasattr(inner, "initial_state_distrib"):
+    if not problems.has_model(env):
         _by_steps(agent, env) if getattr(inner, "continuing", False) else _by_play(agent, env, seed)
-    elif getattr(inner, "gamma", 1) is None and agent.gamma == 1:
+    elif seeks_gain(agent, env):
         _gain(agent, env)
-    elif isinstance(agent, StateValueAgent) or (
-        problems.has_one_action(env) and isinstance(agent, ActionValueAgent)
-    ):
-        _predictions(agent, inner)
+    elif only_predicts(agent, env):
+        print(f"There are only values to learn. Their RMS error: {error_gauge(agent, env)():.3g}")
     else:
         _exactly(agent, env)
+
+
+def seeks_gain(agent: Agent, env: gym.Env[Any, Any]) -> bool:
+    return getattr(env.unwrapped, "gamma", 1) is None and agent.gamma == 1
+
+
+def only_predicts(agent: Agent, env: gym.Env[Any, Any]) -> bool:
+    has_no_choice = problems.has_one_action(env) and isinstance(agent, ActionValueAgent)
+    return has_no_choice or isinstance(agent, StateValueAgent)
+
+
+def error_gauge(agent: Any, env: gym.Env[Any, Any]) -> Callable[[], float]:
+    """A function that gives the RMS error of a predicting agent's values, as they then stand."""
+    model = getattr(env.unwrapped, "model", None)
+    truth = policy_value(env.unwrapped, agent, gamma=agent.gamma)
+    seen = np.arange(len(truth))
+    if model is not None:
+        seen, truth = model.observations[~model.terminal], truth[~model.terminal]
+
+    def error() -> float:
+        if isinstance(agent, StateValueAgent):
+            learned = agent.state_values(seen)
+        else:
+            learned = agent.action_values(seen)[:, 0]
+        return float(np.sqrt(np.mean((learned - truth) ** 2)))
+
+    return error
 
 
 def _exactly(agent: Agent, env: gym.Env[Any, Any]) -> None:
@@ -63,18 +89,6 @@ def _gain(agent: Agent, env: gym.Env[Any, Any]) -> None:
 
 def _policy(agent: Agent) -> str:
     return "The policy's" if hasattr(agent, "policy_probabilities") else "Greedy policy's"
-
-
-def _predictions(agent: Any, env: Any) -> None:
-    model = getattr(env, "model", None)
-    seen = np.arange(len(env.P)) if model is None else model.observations
-    going_on = slice(None) if model is None else ~model.terminal
-    if isinstance(agent, StateValueAgent):
-        learned = agent.state_values(seen)
-    else:
-        learned = agent.action_values(seen)[:, 0]
-    errors = (learned - policy_value(env, agent, gamma=agent.gamma))[going_on]
-    print(f"There are only values to learn. Their RMS error: {np.sqrt(np.mean(errors**2)):.3g}")
 
 
 def _by_play(agent: Agent, env: gym.Env[Any, Any], seed: int | None) -> None:

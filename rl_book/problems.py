@@ -76,6 +76,11 @@ def resolve(typed: str, names: Iterable[str], kind: str, hint: str) -> str:
     raise ValueError(f"there is no {kind} {typed!r}: {hint}")
 
 
+def has_model(env: gym.Env[Any, Any]) -> bool:
+    """Ours, or a toy-text `P`."""
+    return hasattr(env.unwrapped, "initial_state_distrib")
+
+
 def has_one_action(env: gym.Env[Any, Any]) -> bool:
     return getattr(env.action_space, "n", None) == 1
 

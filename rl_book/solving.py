@@ -1,12 +1,18 @@
 """`rl-book solve`"""
 
+import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from rl_agents import solve, solve_average_reward
-from rl_book import problems
+from rl_book import problems, showing
+from rl_book.problems import Problem
+from rl_book.windows.solutions import Answer, Sweeps, solution_layers
+from rl_envs import Dashboard, FiniteEnv, Overlay, draw
 
 _MOST_LINES = 120
 _ARROWS = {
@@ -22,16 +28,43 @@ _ARROWS = {
 }
 
 
-def print_solution(typed_id: str, gamma: float | None) -> None:
+def solve_and_show(
+    typed_id: str,
+    gamma: float | None,
+    picture: Path | None,
+    window: Dashboard | None,
+    sweeps: str | None,
+    insist: bool,
+) -> None:
+    """`sweeps` names a method to watch. Unless we `insist`, what has no picture needs no window."""
     problem = problems.find(typed_id)
+    showing.check_targets(picture)
     env = problem.make()
-    if not hasattr(env.unwrapped, "initial_state_distrib"):
-        raise problem.refusal("has no finite model to solve")
     inner: Any = env.unwrapped
+    if not problems.has_model(env):
+        raise problem.refusal("has no finite model to solve")
     if gamma is None and not hasattr(inner, "gamma"):
         raise problem.refusal("does not state a discount: pass --gamma")
+    is_drawn = isinstance(inner, FiniteEnv)
+    if (picture or insist) and not is_drawn:
+        raise problem.refusal("has no picture of its solution: only those of `rl-book list` do")
     is_average = gamma is None and inner.gamma is None
+    if sweeps and is_average:
+        raise ValueError(f"{problem} is an average-reward task: to watch sweeps, pass --gamma")
+    sweeping = Sweeps(problem, env, gamma, sweeps) if sweeps else None
     best: Any = solve_average_reward(env) if is_average else solve(env, gamma=gamma)
+    facts = _print_solution(problem, env, best, is_average)
+    if picture:
+        showing.write_picture(draw(env, Overlay(**solution_layers(best))), picture)
+    if window and is_drawn:
+        sys.stdout.flush()
+        (sweeping or Answer(problem, env, best, facts)).run(window)
+
+
+def _print_solution(
+    problem: Problem, env: gym.Env[Any, Any], best: Any, is_average: bool
+) -> dict[str, str]:
+    """Return the headline figures, by name."""
     n_states, n_actions = best.q_values.shape
     actions = "one action" if n_actions == 1 else f"{n_actions} actions"
     criterion = "average reward" if is_average else f"gamma {best.gamma:g}"
@@ -39,14 +72,17 @@ def print_solution(typed_id: str, gamma: float | None) -> None:
     if problems.hides_states(env):
         print("Some states look alike to an agent. This is the answer if it could tell them apart.")
     headline = best.gain if is_average else best.start_value
+    facts = {"states": f"{n_states:,}", "gamma": "none" if is_average else f"{best.gamma:g}"}
     if headline is not None:
         kind = "reward per step" if is_average else "value from the start"
+        facts[kind] = figure(headline)
         print(f"{kind.capitalize() if n_actions == 1 else 'Optimal ' + kind}: {figure(headline)}")
     if best.error_bound is None:
         print(f"Bellman residual: {best.residual:.1g}")
     else:
         print(f"This is exact to within {best.error_bound:.1g}")
-    print(*_policy_lines(inner, best), sep="\n")
+    print(*_policy_lines(env.unwrapped, best), sep="\n")
+    return facts
 
 
 def figure(value: float) -> str:

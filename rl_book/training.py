@@ -15,7 +15,8 @@ from rl_book import problems, showing
 from rl_book.judging import judge
 from rl_book.problems import Problem
 from rl_book.recipes import recipe_for
-from rl_envs import CATALOG
+from rl_book.windows.learning import Lesson, Recital
+from rl_envs import CATALOG, Dashboard
 
 AGENTS = {
     name: value
@@ -36,30 +37,39 @@ class Request(NamedTuple):
     seed: int
 
 
-def train_and_report(request: Request, *, watch: bool, gif: Path | None, save: Path | None) -> None:
+def train_and_report(
+    request: Request, *, window: Dashboard | None, gif: Path | None, save: Path | None
+) -> None:
+    """With a window, learning is shown in it, and then the greedy policy until it is closed."""
     problem = problems.find(request.env_id)
-    for path in filter(None, (gif, save)):
-        if path.is_dir():
-            raise IsADirectoryError(f"{path} is a folder: name a file to write")
-    if watch:
-        showing.check_display(problem)
-    agent = _train(problem, request)
+    showing.check_targets(gif, save)
+    env = problem.make(render_mode="rgb_array") if window else problem.make()
+    agent, steps, episodes = _prepare(problem, env, request)
+    if window:
+        lesson = Lesson(problem, agent, steps, episodes)
+        lesson.run(window)
+    else:
+        agent.learn(steps, total_episodes=episodes, progress_bar=sys.stdout.isatty())
+    _print_length(agent, is_cut_short=bool(window and not lesson.is_finished))
     if save:
         agent.save(save)
         print(f"Saved the agent to {save}")
     seed = None if problem.id in CATALOG else request.seed  # a seed would start the problem afresh
-    with closing(_stage(problem, agent, None)) as env:
-        judge(agent, env, seed)
+    with closing(_stage(problem, agent, None)) as stage:
+        judge(agent, stage, seed)
     if gif:
-        with closing(_stage(problem, agent, "rgb_array")) as env:
-            showing.record(agent, env, gif, seed)
-    if watch:
-        with closing(_stage(problem, agent, "human")) as env:
-            showing.watch(agent, env, seed)
+        with closing(_stage(problem, agent, "rgb_array")) as stage:
+            showing.record(agent, stage, gif, seed)
+    if window and window.is_open:
+        sys.stdout.flush()
+        with closing(_stage(problem, agent, "rgb_array")) as stage:
+            Recital(lesson, stage, seed).run(window)
 
 
-def _train(problem: Problem, request: Request) -> Agent:
-    env = problem.make()
+def _prepare(
+    problem: Problem, env: gym.Env[Any, Any], request: Request
+) -> tuple[Agent, int | None, int | None]:
+    """The agent, and the steps and episodes for which it is to learn."""
     recipe = recipe_for(problem.id, env)
     hint = f"choose from {', '.join(AGENTS)}"
     name = problems.resolve(request.agent or recipe.agent, AGENTS, "agent", hint)
@@ -88,13 +98,15 @@ def _train(problem: Problem, request: Request) -> Agent:
     print(f"{name} on {problem}: {shown}, seed={request.seed}")
     if recipe.options_for(name):
         print(f"Defaults: {recipe.source}")
-    agent.learn(steps, total_episodes=episodes, progress_bar=sys.stdout.isatty())
+    return agent, steps, episodes
+
+
+def _print_length(agent: Agent, is_cut_short: bool) -> None:
     done = f"{agent.num_timesteps:,} steps"
     if agent.num_episodes:
         done += f" ({agent.num_episodes:,} episodes)"
     way = "compiled" if agent.ran_compiled else "standard"
-    print(f"Learned for {done} on the {way} path")
-    return agent
+    print(f"Learned for {done} on the {way} path{', until the window was closed' * is_cut_short}")
 
 
 def _stage(problem: Problem, agent: Agent, render_mode: str | None) -> gym.Env[Any, Any]:

@@ -66,9 +66,12 @@ class Buttons:
 
     def help(self, legal: Legal, last: int | None) -> tuple[list[Key | None], list[Key]]:
         """The keys to show as a pad, and those to list."""
+        shown = self._keys
+        if "left" in self._actions:  # digits work too, but would only crowd the arrows
+            shown = [own[:-1] or own for own in shown]
         keys = [
-            Key(own[:2], self.names[action], action == last, bool(legal[action]))
-            for action, own in enumerate(self._keys)
+            Key(own, self.names[action], action == last, bool(legal[action]))
+            for action, own in enumerate(shown)
         ]
         if sum(key in self._actions for key in _PAD) >= len(_PAD) - 1:
             return [keys[self._actions[k]] if k in self._actions else None for k in _PAD], []

@@ -13,7 +13,7 @@ from rl_book.windows import counted, titles
 from rl_book.windows.controls import Legal
 from rl_envs import CATALOG, FiniteEnv, Overlay, draw
 
-_SELF_PLAY_GAMES = 30_000
+_SELF_PLAY_GAMES = 15_000
 
 
 class Game:
@@ -80,9 +80,10 @@ class Game:
     @cached_property
     def _solution(self) -> Overlay:
         from rl_agents import solve, solve_average_reward
+        from rl_book.windows.solutions import solution_layers
 
         best = (solve_average_reward if self.inner.gamma is None else solve)(self.env)
-        return Overlay(values=best.values, policy=best.optimal_actions)
+        return Overlay(**solution_layers(best))
 
 
 class Bandit(Game):
@@ -124,13 +125,13 @@ class TicTacToe(Game):
         from rl_agents import AfterstatePlayer
 
         print(f"The agent first plays itself {_SELF_PLAY_GAMES:,} times.", flush=True)
-        duel = pettingzoo.make("aec", problem.id)
-        self._player = AfterstatePlayer(duel, 0.3, 0.3, seed=seed)
+        duel = pettingzoo.make("aec", problem.id, merge_symmetric=True)
+        self._player = AfterstatePlayer(duel, learning_rate=0.5, epsilon=0.6, seed=seed)
         self._player.learn(total_episodes=_SELF_PLAY_GAMES)
         self._boards = duel.unwrapped.states
-        rules = {"first": "opponent", "loss_reward": -1, "merge_symmetric": False}
+        rules = {"first": "opponent", "loss_reward": -1}
         super().__init__(Problem(problem.id), seed, opponent=self._reply, **rules)
-        self.inner.opponent_name = "trained"
+        self.inner.agent_name, self.inner.opponent_name = "you", "trained"
 
     def start(self, **options: Any) -> None:
         super().start(**{} if self._n_started % 2 else {"state": "." * 9})

@@ -21,6 +21,7 @@ class _Context(NamedTuple):
     masks: NDArray[np.int8] | None
     clock: NDArray[np.int64]
     ring: NDArray[np.float64] | None
+    visits: NDArray[np.int64] | None
     starts: NDArray[Any] | None
 
 
@@ -62,6 +63,7 @@ def _reset(context: Any, observation: Any, mask: Any) -> None:
     env.clock[STEPS] = 0
     _observe(env.state, env.box_size, env.masks, observation, mask)
     _remember(env.ring, 0, 0, 0.0, env.state)
+    _count(env.visits, env.state)
 
 
 def _step(context: Any, action: int, observation: Any, mask: Any, reward: Any) -> int:
@@ -70,6 +72,7 @@ def _step(context: Any, action: int, observation: Any, mask: Any, reward: Any) -
     env.clock[STEPS] += 1
     _observe(env.state, env.box_size, env.masks, observation, mask)
     _remember(env.ring, env.clock[STEPS], action, reward[0], env.state)
+    _count(env.visits, env.state)
     return terminated
 
 
@@ -81,6 +84,11 @@ def _observe(state: Any, box_size: int | None, masks: Any, observation: Any, mas
     if masks is not None:
         for action in range(masks.shape[1]):
             mask[action] = masks[int(state[0]), action]
+
+
+def _count(visits: Any, state: Any) -> None:
+    if visits is not None:
+        visits[int(state[0])] += 1
 
 
 def _remember(ring: Any, steps: int, action: int, reward: float, state: Any) -> None:

@@ -36,6 +36,7 @@ class BookEnv(gym.Env[Any, Any]):
     info_fields: Mapping[str, tuple[int, type]] = {}
     starts_anywhere = False
     _overlay: "Overlay | None" = None
+    _visits: NDArray[np.int64] | None = None
 
     def __init__(
         self,
@@ -141,6 +142,13 @@ class BookEnv(gym.Env[Any, Any]):
             return np.ones(len(self.action_names), bool)
         return self._masks[int(self._state[0])].astype(bool)
 
+    def count_visits(self) -> NDArray[np.int64]:
+        """A live count, from now on, of how often each observation is returned. For an overlay."""
+        if self.render_mode is None or not isinstance(space := self._spaces[0], Discrete):
+            raise ValueError("counting visits needs Discrete observations and a render_mode")
+        self._visits, self._compiled = np.zeros(space.n, np.int64), {}
+        return self._visits[:]  # a view, so that nobody can resize what the kernels write to
+
     def action_keys(self) -> list[list[str]]:
         """For each action, the keys that take it, by pygame's names. "up+left" is both held."""
         return keys.action_keys(self.action_names)
@@ -205,7 +213,7 @@ class BookEnv(gym.Env[Any, Any]):
             size = None if self._box_observation is None else len(self._box_observation)
             ring = self._ring if len(self._ring) else None
             info = {name: self._state_array[i : i + 1] for name, i, _ in self._shown}
-            parts = self._state_array, size, self._masks, self._clock_array, ring
+            parts = self._state_array, size, self._masks, self._clock_array, ring, self._visits
             starts = self._all_starts if anywhere else None
             self._compiled[anywhere] = CompiledStep(info, self.rules, *parts, starts)
         self._compiled[anywhere].draw_from(self.np_random)
@@ -262,6 +270,8 @@ class BookEnv(gym.Env[Any, Any]):
     def _show(self, action: int, reward: float) -> None:
         self._make_ring()
         trail.record(self._ring, self._clock[STEPS], action, reward, self._state)
+        if self._visits is not None:
+            self._visits[int(self._state[0])] += 1
         if self.render_mode == "human":
             self.render()
 

@@ -77,6 +77,7 @@ class TicTacToe(FiniteEnv):
 
     metadata = FiniteEnv.metadata | {"render_fps": 1}
     scene = "board:BoardScene"
+    agent_name = "agent"  # in pictures, as is `opponent_name`
 
     def __init__(
         self,

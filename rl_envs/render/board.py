@@ -23,7 +23,9 @@ class BoardScene(Scene[TicTacToe]):
     def players(self, trail: Trail) -> dict[str, str]:
         """Who holds each mark, the agent first."""
         marks = "XO" if boards.mover(self._board(trail, 0)) == "X" else "OX"
-        return dict(zip(marks, ("agent", f"{self.env.opponent_name} opponent"), strict=True))
+        return dict(
+            zip(marks, (self.env.agent_name, f"{self.env.opponent_name} opponent"), strict=True)
+        )
 
     def background(self, canvas: "Canvas") -> None:
         canvas.box((_LEFT, _TOP, 3 * _SIDE, 3 * _SIDE), WHITE, 10)

@@ -52,8 +52,10 @@ def _heading(panel: Panel) -> NDArray[np.uint8]:
         at = _MARGIN, _HEADING + _MESSAGE / 2 + 22 * (i - (len(lines) - 1) / 2)
         canvas.text(line, at, 18, AGENT, align=0, max_width=_INNER)
     for name, value in panel.facts.items():
-        canvas.text(short(name), (_MARGIN, y + 8), 18, MUTED, align=0, max_width=_INNER / 2)
-        canvas.text(short(value), (_WIDTH - _MARGIN, y + 8), 20, align=1, max_width=_INNER / 2)
+        name, value = short(name), short(value, 32)
+        room = (_INNER - _GAP) * (len(name) + 1) / (len(name) + len(value) + 2)
+        canvas.text(name, (_MARGIN, y + 8), 18, MUTED, align=0, max_width=room)
+        canvas.text(value, (_WIDTH - _MARGIN, y + 8), 20, align=1, max_width=_INNER - _GAP - room)
         y += _FACT
     if panel.curve:
         draw_curve(canvas, panel.curve, _MARGIN, y, _INNER)
