@@ -27,9 +27,10 @@ class Screen:
 
     def show(self, sheet: NDArray[np.uint8], title: str) -> None:
         height, width, _ = sheet.shape
+        start_display()  # again, as closing one of Gymnasium's own envs shuts it down
         window = pygame.display.get_surface()
-        is_as_we_left_it = window is None or self._own_size in (None, window.get_size())
-        if (width, height) != self.sheet_size and is_as_we_left_it:
+        has_grown = (width, height) != self.sheet_size
+        if window is None or (has_grown and self._own_size in (None, window.get_size())):
             zoom = zoom_to_fit(width, height)
             self._own_size = round(zoom * width), round(zoom * height)
             pygame.display.set_caption(title)
