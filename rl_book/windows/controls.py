@@ -16,6 +16,7 @@ from rl_envs import Key
 
 Legal = NDArray[np.bool_]
 
+NO_SUCH_ACTION = -1
 _PAD = "qweasdzxc"
 _MOST_BUTTONS = 10
 _PACES = (2, 5, 10, 15, 20, 30, 50)  # steps a second
@@ -144,9 +145,11 @@ class Dial(Buttons):
             place = options.searchsorted(self._chosen(legal)) + moves[key]
             self._choice, self._typed = int(options[np.clip(place, 0, len(options) - 1)]), ""
         elif key in ("return", "space"):
-            action = self._numbers.get(self._typed) if self._typed else self._chosen(legal)
-            self._choice, self._typed = self._choice if action is None else action, ""
-            return action
+            typed, self._typed = self._typed, ""
+            if typed and typed not in self._numbers:
+                return NO_SUCH_ACTION
+            self._choice = self._numbers[typed] if typed else self._chosen(legal)
+            return self._choice
         elif key == "backspace":
             self._typed = self._typed[:-1]
         elif key == "-" or key.isdecimal():

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from rl_book import problems
 from rl_book.windows import CLOSE, IDLE, closed_by_interrupt, open_window
-from rl_book.windows.controls import controls_for
+from rl_book.windows.controls import NO_SUCH_ACTION, controls_for
 from rl_book.windows.games import game_for
 from rl_envs import Dashboard, Key, Panel
 
@@ -56,6 +56,9 @@ class Table:
 
     def _take(self, action: int | None) -> None:
         if action is None:
+            return
+        if action == NO_SUCH_ACTION:
+            self._message = "There is no such action."
             return
         if not self.game.legal()[action]:
             self._message = f'"{self._controls.names[action]}" is not allowed here.'

@@ -63,7 +63,9 @@ def _thinned(numbers: np.ndarray) -> np.ndarray:
 
 def _ticks(low: float, high: float) -> list[float]:
     """Two to five round numbers that enclose the range."""
-    span = max(high - low, 0.01 * abs(high), 1e-9) if high or low else 1
+    if high - low <= 1e-3 * abs(high):  # too flat for short numbers to tell its ends apart
+        low, high = min(low, 0), max(high, 0)
+    span = high - low if high - low > 1 / _LARGEST else 1
     unit = 10.0 ** math.floor(math.log10(span / 3))
     step = next(unit * factor for factor in (1, 2, 5, 10, 20) if span <= 3 * unit * factor)
     first = math.floor(low / step + 1e-9)

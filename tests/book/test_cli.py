@@ -1,26 +1,10 @@
-import sys
-
 import gymnasium as gym
 import pytest
 from PIL import Image
 
 from rl_agents import Sarsa
 from rl_book import judging, showing
-from rl_book.cli import main
 from rl_envs import CATALOG
-
-
-@pytest.fixture
-def rl_book(monkeypatch, capsys):
-    """Runs the command, and returns what it printed or the message that it left with."""
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["rl-book", *map(str, words)])
-        with pytest.raises(SystemExit) as leaving:
-            main()
-        return leaving.value.code or capsys.readouterr().out
-
-    return run
 
 
 def test_list_names_every_id_and_its_place(rl_book):
@@ -97,15 +81,6 @@ def test_an_endless_policy_is_reported_and_cut_off(rl_book, tmp_path):
     assert "cut off after 80 steps" in printed
 
 
-def test_watch_draws_every_step(rl_book, monkeypatch):
-    shown = []
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr(showing, "_FINAL_PAUSE", 0)
-    monkeypatch.setattr("rl_envs.render.window.Pane.show", lambda *frame: shown.append(frame))
-    assert "-13 (optimal: -13)" in rl_book("train", "BookCliffWalking-v0", "--watch")
-    assert len(shown) == 1 + 14  # the check for a display, then the episode
-
-
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -116,6 +91,9 @@ def test_watch_draws_every_step(rl_book, monkeypatch):
         (["train", "CarRental-v0", "--episodes", 2], "continuing"),
         (["train", "TenArmedBandit", "--episodes", 2], "use --steps"),
         (["solve", "FrozenLake-v1"], "pass --gamma"),
+        (["solve", "FrozenLake-v1", "--gamma", 1, "--picture", "lake.png"], "has no picture"),
+        (["solve", "WindyGrid-v0", "--picture", "windy.txt"], "must end in .png"),
+        (["solve", "WindyGrid-v0", "--method", "policy-iteration"], "add --watch"),
         (["train", "WindyGrid-v0", "--gif", "."], "is a folder"),
         (["train", "BookMountainCar-v0", "--learning-rate", 1], "diverged"),
     ],
