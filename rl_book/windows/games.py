@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from rl_book import problems
 from rl_book.problems import Problem
@@ -73,9 +72,8 @@ class Game:
         mean = f"{np.mean(self.returns):,.4g}" if self.returns else "-"
         return facts | {"episodes finished": str(len(self.returns)), "their mean return": mean}
 
-    def picture(self) -> ArrayLike:
-        picture: Any = draw(self.env, self._solution) if self.peeking else self.env.render()
-        return picture
+    def picture(self) -> Any:
+        return draw(self.env, self._solution) if self.peeking else self.env.render()
 
     @cached_property
     def _solution(self) -> Overlay:
@@ -106,7 +104,7 @@ class Bandit(Game):
         best = f"{self._n_best / max(self.steps, 1):.0%}" if self.peeking else "hidden"
         return super().facts() | {"pulls": f"{self.steps:,}", "of the best arm": best}
 
-    def picture(self) -> ArrayLike:
+    def picture(self) -> Any:
         from rl_book.windows.pulls import draw_pulls
 
         if self.peeking:

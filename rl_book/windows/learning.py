@@ -25,7 +25,7 @@ class Lesson(Playback):
     """Calls `learn` in pieces, which add up to the one call that `train` makes unwatched."""
 
     speeds = (1, 3, 10, 30, 100, 300, 1000, 10_000, 100_000, 1_000_000, math.inf)
-    speed = 30
+    speed: float = 30
 
     def __init__(
         self, problem: Problem, agent: Agent, steps: int | None, episodes: int | None

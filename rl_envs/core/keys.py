@@ -6,8 +6,11 @@ from collections.abc import Sequence
 _PAD = "qweasdzxc"  # three rows of three, as they lie on the keyboard
 _UNDER_DIGITS = "qwertyuio"  # below 1 to 9
 _COMPASS = ("up-left", "up", "up-right", "left", "stay", "right", "down-left", "down", "down-right")
-_SQUARES = ("top left", "top", "top right", "left", "centre", "right")
-_SQUARES += ("bottom left", "bottom", "bottom right")
+_SQUARES = (
+    *("top left", "top", "top right"),
+    *("left", "centre", "right"),
+    *("bottom left", "bottom", "bottom right"),
+)
 _THRUSTS = tuple(
     f"up {up}, right {right}" for up in ("+1", "0", "-1") for right in ("-1", "0", "+1")
 )
