@@ -191,14 +191,15 @@ class Bench:
             elif isinstance(measure, Probe) and name not in way.in_python:
                 weights_column = recorder.starts[name]
         gauge = gauges.Gauges(agent, truths, weights_column)
-        loop = RecordingLoop(agent, np.array(seeds, np.int64), recorder, gauge, tally)
+        needs_python = plan.until is not None or bool(way.in_python)
+        listed = np.array(seeds, np.int64)
+        loop = RecordingLoop(agent, listed, recorder, gauge, tally, needs_python=needs_python)
         if recorder.fields:
             views = site.views(agent) or {}
             loop.read_infos_from([views[info.field] for info in recorder.fields])
         loop.most_steps, loop.last_episode = agent._check_goal(plan.steps, plan.episodes)
         loop.longest_episode = plan.longest_episode
         loop.must_stop_early = plan.until is not None
-        loop.needs_python = loop.must_stop_early or bool(way.in_python)
         loop.drive(partial(self._look, way, site, recorder, agent), self._between)
         agent._warn(loop.any_inexact)
 

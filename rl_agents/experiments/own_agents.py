@@ -10,7 +10,6 @@ from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled
 from rl_agents.core.running.loop import PAUSED
 from rl_agents.core.running.seeds import SeedLoop
 from rl_agents.core.running.training import Bursts
-from rl_agents.core.running.world import World
 from rl_agents.experiments.gauges import Gauges
 from rl_agents.experiments.recorder import Recorder
 from rl_agents.experiments.tally import Tally
@@ -34,10 +33,18 @@ class RecordingLoop(SeedLoop):
     info_copy_address: int
 
     def __init__(
-        self, agent: Agent, seeds: Integers, recorder: Recorder, gauges: Gauges, tally: Tally
+        self,
+        agent: Agent,
+        seeds: Integers,
+        recorder: Recorder,
+        gauges: Gauges,
+        tally: Tally,
+        *,
+        needs_python: bool,
     ) -> None:
         agent._log.enabled = False
-        super().__init__(agent, World(agent.env, agent._incoming, may_go_direct=True), seeds)
+        super().__init__(agent, seeds, may_seed_directly=not needs_python)
+        self.needs_python = needs_python
         self.recorder, self.gauges, self.tally = recorder, gauges, tally
         self.info_copy = np.zeros(1)
         self.info_copy_as_whole = self.info_copy.view(np.int64)

@@ -16,7 +16,7 @@ def check_n_steps(n_steps: int) -> int:
 
 
 class TDAgent(Differential, ValueAgent):
-    """A rule's `_update` works out a one-step target. The first three methods shape its returns."""
+    """A rule's `_update` works out a one-step target. The first four methods shape its returns."""
 
     saved = ["window"]
     window: Any  # a `OneStep` or a `Window`
@@ -33,6 +33,11 @@ class TDAgent(Differential, ValueAgent):
     def _pass_back(self, i: int, state: int, action: int, later_return: float) -> float:
         """What the step before should count on, given the return from the step at place i."""
         return later_return
+
+    @compiled
+    def _only_adds_rewards(self) -> bool:
+        """Whether a step without a reward leaves a return just as it is, and can be skipped."""
+        return False
 
     @compiled
     def _note_step(self, t: int, next_state: int, terminated: bool) -> None:

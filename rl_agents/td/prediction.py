@@ -107,6 +107,10 @@ class TDPrediction(TDAgent, StateValueAgent):
         return ratio * later_return + (1 - ratio) * self.v[state]
 
     @compiled
+    def _only_adds_rewards(self) -> bool:
+        return self.gamma == 1 and self.average.excess(0.0) == 0 and not self.window.is_off_policy
+
+    @compiled
     def _note_step(self, t: int, next_state: int, terminated: bool) -> None:
         window = self.window
         i = window.place(t)

@@ -58,6 +58,7 @@ class Window(OneStep):
     next_action: int  # A_t if it was chosen before an update, or NONE
     next_chance: float
     next_ratio: float
+    n_unpaid: int  # so many steps before the latest, at least, had a reward of 0
 
     def __init__(self, encoder: Encoder, n: int, *, is_off_policy: bool, weighs: bool) -> None:
         self.encoder, self.n, self.next_action = encoder, n, NONE
@@ -79,6 +80,7 @@ class Window(OneStep):
         self, agent: "TDAgent", state: int, action: int, reward: float, next_state: int, ended: bool
     ) -> None:
         i = self.place(self.t)
+        self.n_unpaid = 0 if self.rewards[self.place(self.t - 1)] else self.n_unpaid + 1
         self.states[i], self.actions[i], self.rewards[i] = state, action, reward
         if self.is_off_policy:
             self.chances[i] = self.chance(agent, state, action)
@@ -104,13 +106,16 @@ class Window(OneStep):
     def extend(
         self, agent: "TDAgent", state: int, action: int, target: float
     ) -> tuple[int, int, float, float]:
-        ratio = self.next_ratio
-        for k in range(self.t - 1, self.tau, -1):
+        ratio, k = self.next_ratio, self.t - 1
+        if agent._only_adds_rewards():
+            k -= self.n_unpaid
+        while k > self.tau:
             i = self.place(k)
             later = agent._pass_back(i, self.states[i], self.actions[i], target)
             target = agent.average.excess(self.rewards[self.place(k - 1)]) + agent.gamma * later
             if self.weighs:
                 ratio *= self.ratio(agent, i)
+            k -= 1
         i = self.place(self.tau)
         return self.states[i], self.actions[i], target, ratio
 

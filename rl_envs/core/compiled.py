@@ -1,4 +1,4 @@
-"""Compiles a problem's rules into the two C functions that docs/architecture.md specifies."""
+"""Compiles a problem's rules into the C functions that docs/architecture.md specifies."""
 
 from typing import Any, NamedTuple
 
@@ -8,13 +8,27 @@ from numba import types
 from numpy.typing import NDArray
 
 from rl_envs.core.env import RESETS, STEPS
-from rl_envs.core.jit import Stored, address_of, build, context_at, generator_at
+from rl_envs.core.jit import (
+    Stored,
+    address_of,
+    build,
+    build_shared,
+    context_at,
+    generator_at,
+    words_at,
+)
 from rl_envs.core.rules import Rules, start_anywhere
+from rl_envs.core.seeding import place_of_low_half, seed_generator
 from rl_envs.core.trail import record
+
+_GENERATOR, _LOW_HALF, _CLOCK_ADDRESS = range(3)
 
 
 class _Context(NamedTuple):
-    generator: int  # its address; first, so that `draw_from` can find it
+    # These three come first, where code that knows nothing of the rules can find them.
+    generator: int  # its address
+    low_half: int
+    clock_address: int
     rules: Rules
     state: NDArray[Any]
     box_size: int | None
@@ -34,7 +48,8 @@ class CompiledStep:
 
     def __init__(self, info: dict[str, NDArray[Any]], *parts: Any) -> None:
         """The arguments after `info` are `_Context`'s, from `rules` on."""
-        env = _Context(0, *parts)
+        env = _Context(0, place_of_low_half() or 0, 0, *parts)
+        env = env._replace(clock_address=env.clock.ctypes.data)
         self._stored = Stored(env)
         self._rng: np.random.Generator | None = None
         kind, number = self._stored.type, types.int64 if env.box_size is None else types.float64
@@ -52,11 +67,28 @@ class CompiledStep:
     def draw_from(self, rng: np.random.Generator) -> None:
         """Follow the env's generator, which each seeded reset replaces."""
         if rng is not self._rng:
-            self._stored.words[0], self._rng = address_of(rng), rng
+            self._stored.words[_GENERATOR], self._rng = address_of(rng), rng
+
+
+def seed_address() -> int | None:
+    """Of the one `seed` that serves every context."""
+    if place_of_low_half() is None or numba.config.DISABLE_JIT:
+        return None
+    return build_shared(_seed, types.void(types.intp, types.int64)).address
+
+
+def _seed(context: int, seed: int) -> None:
+    words = words_at(context)
+    seed_generator(words[_GENERATOR], seed, np.int64(words[_LOW_HALF]))  # type: ignore[arg-type]
+    words_at(words[_CLOCK_ADDRESS])[RESETS] = 0
 
 
 def _reset(context: Any, observation: Any, mask: Any) -> None:
     env = context_at(context)
+    if not env.clock[RESETS]:  # it has just been seeded
+        for i in range(len(env.state)):
+            env.state[i] = 0
+        env.rules.begin(env.state, generator_at(env.generator))
     env.rules.reset(env.state, generator_at(env.generator))
     start_anywhere(env.starts, env.state, generator_at(env.generator))
     env.clock[RESETS] += 1

@@ -219,6 +219,15 @@ class BookEnv(gym.Env[Any, Any]):
         self._compiled[anywhere].draw_from(self.np_random)
         return self._compiled[anywhere]
 
+    def compiled_seed(self) -> int | None:
+        """A C function after which the compiled `reset` does what `reset(seed=...)` does."""
+        hooks = (getattr(hook, "__func__", None) for hook in (self._begin_run, self.compiled_step))
+        if not self._is_only_rules() or tuple(hooks) != _SEEDING_HOOKS:
+            return None
+        from rl_envs.core.compiled import seed_address
+
+        return seed_address()
+
     @property
     def _all_starts(self) -> NDArray[Any]:
         """The leading entries of the state vector, for each state that is not terminal."""
@@ -238,9 +247,11 @@ class BookEnv(gym.Env[Any, Any]):
     def _begin_run(self) -> None:
         """Start afresh what lasts across episodes: the entries that `rules.reset` leaves alone.
 
-        This runs before `rules.reset` on the first or a seeded reset, and always in Python.
+        This runs before `rules.reset` on the first or a seeded reset.
         """
         self._state_array.fill(0)
+        if hasattr(self.rules, "begin"):
+            self._python_rules.begin(self._state, self.np_random)
 
     def _state_vector(self, state: Any) -> Sequence[float]:
         """Check a state that the user chose, and return the leading entries of its vector."""
@@ -285,6 +296,7 @@ class BookEnv(gym.Env[Any, Any]):
 
 
 _STEP, _RESET = BookEnv.step, BookEnv.reset
+_SEEDING_HOOKS = BookEnv._begin_run, BookEnv.compiled_step
 
 
 def point_in(space: Box, state: Any) -> tuple[float, ...]:

@@ -67,18 +67,39 @@ class Stored:
 def build(decorator: Any, function: Any, signature: Any, context_type: Any) -> Any:
     """Compile `function`, with `numba.njit` or `numba.cfunc`, for the rules of a context."""
     rules_class = context_type[context_type.fields.index("rules")].instance_class
-    for caller in (function, rules_class.reset, rules_class.step):
-        _allow_callees(caller)
+    for name in ("begin", "reset", "step"):
+        _allow_callees(_method(rules_class, name))
+    # The digest of our sources cannot cover a user's rules, which are therefore never cached.
+    module = rules_class.__module__
+    variant = f"{module} {context_type}" if module.startswith("rl_envs.") else None
+    return _compile(decorator, function, signature, variant)
+
+
+@cache
+def build_shared(function: Any, signature: Any) -> Any:
+    """Compile a C function that serves all rules alike."""
+    return _compile(numba.cfunc, function, signature, "")
+
+
+def _compile(decorator: Any, function: Any, signature: Any, variant: str | None) -> Any:
+    """Keep the code on disk, unless `variant` is None."""
+    _allow_callees(function)
     # Numba's cache notices edits to one file only, so the name carries a digest of all of ours.
-    # It cannot cover a user's rules, which are therefore never cached.
-    key = f"{rules_class.__module__} {context_type} {numba.config.BOUNDSCHECK}".encode()
+    key = f"{variant} {numba.config.BOUNDSCHECK}".encode()
     twin = FunctionType(function.__code__, function.__globals__)
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(_SOURCES + key).hexdigest()[:16]}"
-    cached = rules_class.__module__.startswith("rl_envs.")
     try:
-        return decorator(signature, cache=cached, **OPTIONS)(twin)
+        return decorator(signature, cache=variant is not None, **OPTIONS)(twin)
     except RuntimeError:  # no cache folder is writable
         return decorator(signature, **OPTIONS)(twin)
+
+
+def _method(rules_class: type, name: str) -> Any:
+    return getattr(rules_class, name, _do_nothing)
+
+
+def _do_nothing(self: Any, state: Any, rng: Any) -> None:
+    pass
 
 
 @intrinsic
@@ -114,6 +135,17 @@ def generator_at(typing: Any, address: Any) -> Any:
     return _GENERATOR(address), generate
 
 
+@intrinsic
+def words_at(typing: Any, address: Any) -> Any:
+    """The memory at an address, to index as unsigned 64-bit words."""
+    pointer = types.CPointer(types.uint64)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(pointer))
+
+    return pointer(address), generate
+
+
 def _store(address: int, context: Any) -> None:
     _write(address, context)
 
@@ -139,6 +171,11 @@ def _allow_callees(function: Any) -> None:
 def _allow(function: Any) -> None:
     register_jitable(**OPTIONS)(function)
     _allow_callees(function)
+
+
+@overload_method(types.BaseNamedTuple, "begin", jit_options=OPTIONS, strict=False)
+def _find_begin(self: Any, state: Any, rng: Any) -> Any:
+    return _method(self.instance_class, "begin")
 
 
 @overload_method(types.BaseNamedTuple, "reset", jit_options=OPTIONS, strict=False)

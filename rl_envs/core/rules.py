@@ -21,7 +21,8 @@ class Rules(Protocol):
     """A problem's dynamics over a state vector, whose leading entries are the observation.
 
     The vector is int64 or float64, and holds all that changes: the rules' own arrays are constant.
-    Rules with a Python callable among their fields are never compiled.
+    Rules with a Python callable among their fields are never compiled. A third method,
+    `begin(state, rng)`, is optional: on the first or a seeded reset it may fill the zeroed vector.
     """
 
     def reset(self, state: Buffer, rng: np.random.Generator) -> None:

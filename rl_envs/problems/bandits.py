@@ -24,6 +24,16 @@ CASE = VALUES
 class TestbedRules(NamedTuple):
     reward_std: float
     drift_std: float
+    value_mean: float
+    value_std: float
+    pinned: Buffer  # the first true values, or empty if they are drawn
+
+    def begin(self, state: Buffer, rng: np.random.Generator) -> None:
+        for arm in range(len(state) - VALUES):
+            if len(self.pinned):
+                state[VALUES + arm] = self.pinned[arm]
+            else:
+                state[VALUES + arm] = self.value_mean + self.value_std * rng.standard_normal()
 
     def reset(self, state: Buffer, rng: np.random.Generator) -> None:
         state[BEST], state[IS_BEST] = _best_arm(state), 0
@@ -124,22 +134,21 @@ class TenArmedBandit(Bandit):
         n_arms = checks.integer("n_arms", n_arms, 1, MAX_ARMS)
         self.value_mean = checks.number("value_mean", value_mean, -_LARGE, _LARGE)
         self.value_std = checks.number("value_std", value_std, 0, _LARGE)
-        rules = TestbedRules(
-            checks.number("reward_std", reward_std, 0, _LARGE),
-            checks.number("drift_std", drift_std, 0, _LARGE),
-        )
-        self._pinned: NDArray[np.float64] | None = None
+        reward_std = checks.number("reward_std", reward_std, 0, _LARGE)
+        drift_std = checks.number("drift_std", drift_std, 0, _LARGE)
+        pinned = np.empty(0)
         if values is not None and task_seed is not None:
             raise ValueError("pass values or task_seed, not both")
         if values is not None:
-            self._pinned = np.array(_arms("values", values))
-            if n_arms not in (10, len(self._pinned)):
-                raise ValueError(f"n_arms is {n_arms}, but values has {len(self._pinned)} entries")
-            n_arms = len(self._pinned)
+            pinned = np.array(_arms("values", values))
+            if n_arms not in (10, len(pinned)):
+                raise ValueError(f"n_arms is {n_arms}, but values has {len(pinned)} entries")
+            n_arms = len(pinned)
         if task_seed is not None:
             # A stream of its own: under an equal seed of `reset`, the noise would echo the values.
             stream = np.random.SeedSequence(checks.integer("task_seed", task_seed, 0)).spawn(1)[0]
-            self._pinned = self._draw_values(np.random.default_rng(stream), n_arms)
+            pinned = np.random.default_rng(stream).normal(self.value_mean, self.value_std, n_arms)
+        rules = TestbedRules(reward_std, drift_std, self.value_mean, self.value_std, pinned)
         super().__init__(rules, np.zeros(VALUES + n_arms), 1, n_arms, gamma=gamma, **options)
 
     @property
@@ -147,18 +156,9 @@ class TenArmedBandit(Bandit):
         """A copy of the true values q*(a), as they are now."""
         if self._n_open_actions:
             return self._state_array[VALUES:].copy()
-        if self._pinned is None:
+        if not len(self.rules.pinned):
             raise ResetNeeded("The arms are drawn at the first reset: call reset() first.")
-        return self._pinned.copy()
-
-    def _begin_run(self) -> None:
-        values = self._pinned
-        if values is None:
-            values = self._draw_values(self.np_random, len(self.action_names))
-        self._state_array[VALUES:] = values
-
-    def _draw_values(self, rng: np.random.Generator, n_arms: int) -> NDArray[np.float64]:
-        return rng.normal(self.value_mean, self.value_std, n_arms)
+        return self.rules.pinned.copy()
 
 
 class NonstationaryBandit(TenArmedBandit):

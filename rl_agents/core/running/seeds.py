@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
 
 MAX_RESULT_WEIGHTS = 500_000_000
+_Seed = ctypes.CFUNCTYPE(None, ctypes.c_ssize_t, ctypes.c_int64)
 _memmove = ctypes.cast(ctypes.memmove, ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 3))
 
 
@@ -40,7 +41,11 @@ class Runs:
 
 
 class SeedLoop(Loop):
-    """Before each run, puts back the memory that the agent had when it was new."""
+    """Before each run, puts back the memory that the agent had when it was new.
+
+    `may_seed_directly` allows the env's compiled `seed`. That leaves `np_random_seed` behind, so it
+    is for runs during which no Python looks at the env.
+    """
 
     seeds: Integers
     n_done: int
@@ -48,29 +53,31 @@ class SeedLoop(Loop):
     is_waiting: bool  # a subclass has stopped the run for Python, which will let it go on
     any_inexact: bool
     copy: Any
-    blocks: Integers  # rows of (the agent's memory, its first contents, bytes)
+    blocks: Integers  # rows of (address, bytes) of all that learning changes
+    first_contents: int  # the address of the blocks' copies, end to end
+    direct_seed: Any
+    seeds_directly: bool
 
-    def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
-        super().__init__(agent, world)
+    def __init__(self, agent: "Agent", seeds: Integers, *, may_seed_directly: bool = True) -> None:
+        super().__init__(agent, World(agent.env, agent._incoming, may_go_direct=True))
         self.seeds, self.copy = seeds, _memmove
-        arrays = [struct.saved_value(name) for _, struct, name in agent.saved_parts()]
-        arrays = [array for array in arrays if isinstance(array, np.ndarray)]
-        arrays += [
-            np.asarray(struct._memory) for struct in agent.structs() if struct is not agent._log
-        ]
-        self._first_contents = [array.copy() for array in arrays]
-        self.blocks = np.array(list(map(_block, arrays, self._first_contents)))
+        blocks = _changing_memory(agent) if len(seeds) > 1 else {}
+        self.blocks = np.array(list(blocks.items()), np.int64).reshape(-1, 2)
+        self._first_contents = np.empty(sum(blocks.values()), np.uint8)
+        self.first_contents = self._first_contents.ctypes.data
+        address = self.world.seed_address() if may_seed_directly and len(seeds) > 2 else None
+        self.direct_seed, self.seeds_directly = _Seed(address or 0), bool(address)
 
     @compiled
     def run_seeds(self) -> int:
         agent = self.agent
         while self.n_done < len(self.seeds):
             if not self.is_started:
-                for i in range(len(self.blocks)):
-                    self.copy(self.blocks[i, 0], self.blocks[i, 1], self.blocks[i, 2])
+                self._renew_agent()
                 agent._seed(self.seeds[self.n_done])
                 agent._start_run()
-                self.world.seed, self.is_started = self.seeds[self.n_done], True
+                self._seed_env(self.seeds[self.n_done])
+                self.is_started = True
                 self.begin_run()
             status = self.run()
             if status != FINISHED and status != DIVERGED:
@@ -81,6 +88,25 @@ class SeedLoop(Loop):
             self.end_run(status == DIVERGED)
             self.n_done, self.is_started = self.n_done + 1, False
         return FINISHED
+
+    @compiled
+    def _renew_agent(self) -> None:
+        """The first run takes the copies, and the others put them back."""
+        kept, has_mask = self.first_contents, self.world.percept.has_mask
+        for i in range(len(self.blocks)):
+            live, size = self.blocks[i, 0], self.blocks[i, 1]
+            self.copy(live if self.n_done else kept, kept if self.n_done else live, size)
+            kept += size
+        self.world.percept.has_mask = has_mask  # which tells of the env
+
+    @compiled
+    def _seed_env(self, seed: int) -> None:
+        """The first and the last go through Python, so the env ends as after that seed alone."""
+        world = self.world
+        if self.seeds_directly and world.is_direct and self.n_done + 1 < len(self.seeds):
+            self.direct_seed(world.context, seed)
+        else:
+            world.seed = seed
 
     @compiled
     def begin_run(self) -> None:
@@ -97,10 +123,10 @@ class _KeepingLoop(SeedLoop):
     counts: Integers  # (steps, episodes) by run
     diverged: Flags
 
-    def __init__(self, agent: "Agent", world: World, seeds: Integers) -> None:
-        super().__init__(agent, world, seeds)
+    def __init__(self, agent: "Agent", seeds: Integers) -> None:
+        super().__init__(agent, seeds)
         self.weights = np.empty((len(seeds), *agent.weights.shape))
-        self.results = np.array(_block(self.weights[0], agent.weights))
+        self.results = np.array([self.weights.ctypes.data, *_block(agent.weights)])
         self.total_rewards = np.zeros(len(seeds))
         self.counts = np.zeros((2, len(seeds)), np.int64)
         self.diverged = np.zeros(len(seeds), bool)
@@ -114,8 +140,18 @@ class _KeepingLoop(SeedLoop):
         self.diverged[run] = diverged
 
 
-def _block(target: Any, source: Any) -> tuple[int, int, int]:
-    return target.ctypes.data, source.ctypes.data, source.nbytes
+def _block(array: Any) -> tuple[int, int]:
+    return array.ctypes.data, array.nbytes
+
+
+def _changing_memory(agent: "Agent") -> dict[int, int]:
+    """The bytes at each address: the saved arrays, and every struct's own numbers."""
+    blocks = {s._address: 8 * s._n_words for s in agent.structs() if s is not agent._log}
+    for _, struct, name in agent.saved_parts():
+        if isinstance(array := struct.saved_value(name), np.ndarray) and array.size:
+            address, size = _block(array)
+            blocks[address] = max(size, blocks.get(address, 0))
+    return blocks
 
 
 def train_seeds(
@@ -143,8 +179,7 @@ def train_seeds(
 
 
 def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: bool) -> list[Any]:
-    world = World(agent._place.env, agent._incoming, may_go_direct=True)
-    loop = _KeepingLoop(agent, world, seeds)
+    loop = _KeepingLoop(agent, seeds)
     loop.last_step, loop.last_episode = steps, episodes
     progress = (lambda: loop.n_done / len(seeds)) if bar else None
     with Bursts(loop, "run_seeds", steps).running(progress) as bursts:
@@ -152,7 +187,7 @@ def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: b
             while bursts.next() == PAUSED and not bursts.interrupted:
                 pass
         finally:
-            world.detach()
+            loop.world.detach()
     agent._warn(loop.any_inexact, stacklevel=5)
     return [loop.weights, loop.total_rewards, *loop.counts, loop.diverged]
 

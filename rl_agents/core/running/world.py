@@ -110,6 +110,13 @@ class World(Struct):
             self.elapsed = limit._elapsed_steps or 0
             self.time_limit = min(envs.time_limit(limit) or MAX_COUNT, MAX_COUNT)
 
+    def seed_address(self) -> int | None:
+        """That of the env's compiled `seed`, if it offers one."""
+        inner: Any = self.env.unwrapped
+        # Of its class, since an env that only forwards attributes may do more at a seeded reset.
+        is_offered = self._may_go_direct and hasattr(type(inner), "compiled_seed")
+        return inner.compiled_seed() if is_offered else None
+
     def detach(self) -> None:
         """Leave the wrappers as `env.step` would have left them."""
         for limit in self._limits if self.is_direct else ():
