@@ -138,7 +138,7 @@ class GradientBandit(StochasticAgent):
         self.h.randomize()
 
     @compiled
-    def _follow_schedules(self) -> None:
+    def _follow_own_schedules(self) -> None:
         self.alpha.follow(self.num_timesteps, self.num_episodes)
         self.beta.follow(self.num_timesteps, self.num_episodes)
 

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
 from rl_agents.core.observations import Numbers, Percept, Space
 from rl_agents.core.own.hint import Hint
@@ -124,6 +125,11 @@ class Learner(Struct):
     @compiled
     def _follow_schedules(self) -> None:
         """Bring each `Rate` up to date."""
+        self._follow_own_schedules()
+
+    @compiled
+    def _follow_own_schedules(self) -> None:
+        """Bring any further `Rate` of a subclass up to date."""
 
     @compiled
     def _is_inexact(self) -> bool:
@@ -162,7 +168,7 @@ class Learner(Struct):
             self._observation[i] = percept.numbers[i]
         self._slot = self._slot + 1 if self._slot + 1 < self._n_slots else SCRATCH + 1
         self._state = self._encode(percept.numbers, self._slot)
-        if percept.has_mask and not terminated:
+        if rarely(percept.has_mask) and not terminated:
             self.encoder.set_mask(self._state, percept.mask)
         self._in_episode = True
 
@@ -203,7 +209,7 @@ class Learner(Struct):
         self._episode_steps += 1
         self._episode_return += reward
         self._scale += abs(reward)
-        if terminated or truncated:
+        if rarely(terminated or truncated):
             self._close_episode(terminated)
         else:
             self._follow_schedules()

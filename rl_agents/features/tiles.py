@@ -30,7 +30,6 @@ class TileCoding(ScaledFeatures):
     """
 
     scale: Floats  # from a number to its position, in shifts of 1 / n_tilings of a tile
-    shifts: Integers  # (dimensions, tilings)
     strides: Integers
     tiling_size: int
     is_hashed: Fixed
@@ -58,8 +57,6 @@ class TileCoding(ScaledFeatures):
         self.tiling_size = size // self.n_tilings
         self.n_features = self.n_tilings * self.tiling_size
         self.scale = np.array(self.n_tiles) * self.n_tilings / self.widths
-        odd_numbers = 2 * np.arange(self.n_inputs) + 1
-        self.shifts = np.outer(odd_numbers, np.arange(self.n_tilings)) % self.n_tilings
 
     def arguments(self) -> dict[str, Any]:
         arguments = {"space": self.space, "n_tilings": self.n_tilings, "n_tiles": self.n_tiles}
@@ -71,10 +68,12 @@ class TileCoding(ScaledFeatures):
         for i in range(n_tilings):
             active[i] = i * self.tiling_size
         for j in range(self.n_inputs):
-            tile, within = divmod(int(self._offset(numbers, j) * self.scale[j]), n_tilings)
+            position = int(self._offset(numbers, j) * self.scale[j])
+            tile, within = divmod(max(position, 0), n_tilings)  # quicker if known not to be < 0
             stride = self.strides[j]
             for i in range(n_tilings):
-                active[i] += (tile + (within + self.shifts[j, i] >= n_tilings)) * stride
+                shift = (2 * j + 1) * i % n_tilings
+                active[i] += tile * stride + (stride if within + shift >= n_tilings else 0)
         if self.is_hashed:
             for i in range(n_tilings):
                 active[i] = i * self.tiling_size + (self._mix(active[i]) * self.tiling_size >> 32)

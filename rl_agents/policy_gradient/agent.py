@@ -281,10 +281,6 @@ class PolicyGradientAgent(StochasticAgent):
         self._follow_own_schedules()
 
     @compiled
-    def _follow_own_schedules(self) -> None:
-        """Bring any further `Rate` of a subclass up to date."""
-
-    @compiled
     def _largest_change(self) -> float:
         return self.policy.largest_change + self.critic.largest_change
 

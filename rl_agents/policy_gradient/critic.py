@@ -28,7 +28,3 @@ class CriticAgent(Differential, PolicyGradientAgent):
     @compiled
     def _end_episode(self, last_state: int, terminated: bool) -> None:
         self.average.note_end(terminated)
-
-    @compiled
-    def _follow_own_schedules(self) -> None:
-        self.average.follow(self.num_timesteps, self.num_episodes)

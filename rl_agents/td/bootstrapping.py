@@ -65,7 +65,3 @@ class TDAgent(Differential, ValueAgent):
     def _end_episode(self, last_state: int, terminated: bool) -> None:
         self.window.flush(self, last_state, terminated)
         self.average.note_end(terminated)
-
-    @compiled
-    def _follow_own_schedules(self) -> None:
-        self.average.follow(self.num_timesteps, self.num_episodes)

@@ -12,6 +12,8 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import (
     NativeValue,
     intrinsic,
@@ -43,6 +45,23 @@ def _unbox_address(kind: Any, number: Any, c: Any) -> Any:
 
 
 register_model(AddressOf)(models.PointerModel)
+
+
+class _OnePiece(JITCodeLibrary):
+    """Numba forbids a C function's wrapper to inline it, which would cost every step a call."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for block in (block for function in module.functions for block in function.blocks):
+            for call in (each for each in block.instructions if each.opname == "call"):
+                call.attributes.discard("noinline")
+        super().add_ir_module(module)
+
+
+class _CCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _OnePiece(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 class Stored:
@@ -88,10 +107,11 @@ def _compile(decorator: Any, function: Any, signature: Any, variant: str | None)
     key = f"{variant} {numba.config.BOUNDSCHECK}".encode()
     twin = FunctionType(function.__code__, function.__globals__)
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(_SOURCES + key).hexdigest()[:16]}"
+    options = OPTIONS | {"pipeline_class": _CCompiler if decorator is numba.cfunc else Compiler}
     try:
-        return decorator(signature, cache=variant is not None, **OPTIONS)(twin)
+        return decorator(signature, cache=variant is not None, **options)(twin)
     except RuntimeError:  # no cache folder is writable
-        return decorator(signature, **OPTIONS)(twin)
+        return decorator(signature, **options)(twin)
 
 
 def _method(rules_class: type, name: str) -> Any:

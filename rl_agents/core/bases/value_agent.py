@@ -143,9 +143,5 @@ class ValueAgent(Agent):
         self._follow_own_schedules()
 
     @compiled
-    def _follow_own_schedules(self) -> None:
-        """Bring any further `Rate` of a subclass up to date."""
-
-    @compiled
     def _largest_change(self) -> float:
         return self._learned.largest_change

@@ -21,6 +21,7 @@ from numba.extending import (
     models,
     overload,
     register_model,
+    type_callable,
     unbox,
 )
 from numba.np.arrayobj import populate_array
@@ -28,12 +29,14 @@ from numba.np.arrayobj import populate_array
 from rl_agents.core import observations
 from rl_agents.core.compiling.caching import kernel
 from rl_agents.core.compiling.diagnosis import explain
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.inlining import InlinedCompiler
 from rl_agents.core.compiling.memory import FieldArray, load, store
 from rl_agents.core.compiling.structs import Layout, is_library
 
 _NUMBERS = {"q": types.int64, "d": types.float64, "?": types.boolean, "Q": types.uint64}
 _WORD = ir.IntType(64)
+_RARELY = 0.1  # any less, and the loops at an episode's end lose their registers
 _INLINED = {"forceinline": True, "error_model": "numpy"}
 _NUMBA_ERRORS = (errors.NumbaError, errors.UnsupportedBytecodeError)
 # Each method that failed in the present compilation, innermost first. Numba keeps only their text.
@@ -103,7 +106,8 @@ def _numba_type(kind: Any, is_trusted: bool) -> Any:
     if isinstance(kind, Layout):
         return StructType(kind, is_trusted)
     if isinstance(kind, tuple):
-        return FieldArray(numba.from_dtype(np.dtype(kind[0])), kind[1], "C", name=f"field{kind}")
+        array = FieldArray if is_trusted else types.Array
+        return array(numba.from_dtype(np.dtype(kind[0])), kind[1], "C")
     if isinstance(kind, int):
         return types.literal(kind)
     if isinstance(kind, str):
@@ -186,6 +190,20 @@ def _put(percept: Any, observation: Any) -> Callable[..., Any] | None:
     if isinstance(observation, types.Integer):
         return put_index
     return put_array if isinstance(observation, types.Array) else None
+
+
+@type_callable(rarely)
+def _type_rarely(context: Any) -> Callable[..., Any]:
+    return lambda condition: types.boolean
+
+
+@lower_builtin(rarely, types.Any)
+def _rarely(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    condition = context.cast(builder, arguments[0], signature.args[0], types.boolean)
+    flag, chance = condition.type, ir.DoubleType()(_RARELY)
+    prototype = ir.FunctionType(flag, [flag, flag, chance.type])
+    expect = builder.module.declare_intrinsic("llvm.expect.with.probability", [flag], prototype)
+    return builder.call(expect, [condition, flag(1), chance])
 
 
 def _pointer(builder: Any, struct: Any, word: int, data_type: Any) -> Any:

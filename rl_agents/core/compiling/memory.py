@@ -16,7 +16,16 @@ from numba.np import arrayobj
 
 
 class FieldArray(types.Array):
-    """An array that is a struct's attribute."""
+    """An array that is an attribute of one of the library's structs, or a row of one."""
+
+    def __init__(self, dtype: Any, ndim: int, layout: str) -> None:
+        super().__init__(dtype, ndim, layout, name=f"field({dtype}, {ndim}d)")
+
+    def copy(self, *arguments: Any, **changes: Any) -> Any:
+        """Numba asks this for the type of a part."""
+        part = super().copy(*arguments, **changes)
+        is_row = 0 < part.ndim < self.ndim and part == types.Array(self.dtype, part.ndim, "C")
+        return FieldArray(self.dtype, part.ndim, "C") if is_row else part
 
 
 register_model(FieldArray)(models.ArrayModel)

@@ -68,7 +68,7 @@ class Differential(Agent):
     """Mix this in for a rule that `average_reward_rate=` makes differential.
 
     The constructor passes what `_choose_setting` returns as its base's `gamma`. The rule uses
-    `average.excess(reward)` for the reward, and calls the other methods of `average`.
+    `average.excess(reward)` for the reward, and calls `average.learn` and `average.note_end`.
     """
 
     saved = ["average"]
@@ -104,6 +104,10 @@ class Differential(Agent):
     @compiled
     def _is_inexact(self) -> bool:
         return self.average.saw_an_end
+
+    @compiled
+    def _follow_own_schedules(self) -> None:
+        self.average.follow(self.num_timesteps, self.num_episodes)
 
 
 def _refuse_discount(gamma: float | None) -> None:

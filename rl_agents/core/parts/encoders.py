@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rl_agents.core import observations
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Fixed, Flags, Floats, Integers, Struct, compiled
 from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.parts.randomness import Rng
@@ -95,7 +96,7 @@ class Encoder(Struct):
     def random_action(self, state: int, rng: Rng) -> int:
         """Any legal action, with equal probability."""
         n_actions = self.masks.shape[1]
-        if not self.masked:
+        if not rarely(self.masked):
             return rng.below(n_actions)
         skip = rng.below(self.count_legal(state))
         for action in range(n_actions):

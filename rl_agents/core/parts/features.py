@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_agents.core import observations
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Fixed, Floats, Struct, compiled
 from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.parts.encoders import Encoder, Rows, Table, count_rows
@@ -156,7 +157,7 @@ class Slots(Encoder):
     @compiled
     def encode(self, numbers: Numbers, slot: int) -> int:
         self.features.fill(numbers, self.vectors[slot])
-        if self.masked:
+        if rarely(self.masked):
             self.masks[slot] = True
         return slot
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from rl_agents.core import checks
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Floats, Struct, compiled
 from rl_agents.core.observations import Numbers
 from rl_agents.core.parts.encoders import Encoder, Rows
@@ -86,7 +87,7 @@ class EpsilonGreedy(ValuePolicy):
 
     @compiled
     def choose(self, q: ActionValues, state: int, rng: Rng) -> int:
-        if self.epsilon.value and rng.random() < self.epsilon.value:
+        if self.epsilon.value and rarely(rng.random() < self.epsilon.value):
             return q.encoder.random_action(state, rng)
         return q.argmax(state, rng)
 

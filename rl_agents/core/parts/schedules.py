@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rl_agents.core import checks
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Struct, compiled
 from rl_agents.core.storage.plain import Setting
 
@@ -72,7 +73,7 @@ class Rate(Struct):
 
     @compiled
     def follow(self, steps: int, episodes: int) -> None:
-        if not self.span:
+        if not rarely(self.span != 0):
             return
         progress = (episodes if self.by_episodes else steps) / self.span
         if progress >= 1:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.compiling.structs import Floats, Struct, compiled
-from rl_agents.core.parts.encoders import Encoder
+from rl_agents.core.compiling.hints import rarely
+from rl_agents.core.compiling.structs import Fixed, Floats, Struct, compiled
+from rl_agents.core.parts.encoders import Encoder, Rows
 from rl_agents.core.parts.randomness import Rng
 from rl_agents.core.storage.plain import Setting
 
@@ -34,6 +35,9 @@ class Weights(Struct):
     lowest: float  # of the initial weights, if they are random
     spread: float
     largest_change: float
+    # Loops over this many actions are compiled apart. Finite problems all share a grid's number,
+    # so that they also share their kernels.
+    usual_width: Fixed = 4
 
     def __init__(self, encoder: Encoder, n_columns: int, initial: Any, rng: Rng) -> None:
         """`initial` is a number, a `Uniform` spread, or the weights themselves.
@@ -42,6 +46,8 @@ class Weights(Struct):
         """
         self.encoder, self.rng = encoder, rng
         self.weights = np.zeros((encoder.n_features, n_columns))
+        if not isinstance(encoder, Rows):
+            self.usual_width = self.width()
         shares = encoder.squared_norm if encoder.is_binary else 1
         if isinstance(initial, Uniform):
             self.spread = (initial.high - initial.low) / shares
@@ -69,7 +75,7 @@ class Weights(Struct):
     @compiled
     def note_change(self, change: float) -> None:
         """Whatever changes `weights` directly tells us by how much, so divergence is noticed."""
-        if not abs(change) <= self.largest_change:
+        if rarely(not abs(change) <= self.largest_change):
             self.largest_change = abs(change)
 
     @compiled
@@ -137,9 +143,20 @@ class ActionValues(Weights):
         self.note_change(change)
 
     @compiled
+    def _is_usual(self) -> bool:
+        """Whether a loop over the actions can be the one that is unrolled, with no masks."""
+        return not (rarely(self.encoder.masked) or rarely(self.width() != self.usual_width))
+
+    @compiled
     def max(self, state: int) -> float:
+        if self._is_usual():
+            return self._max(state, self.usual_width)
+        return self._max(state, self.width())
+
+    @compiled
+    def _max(self, state: int, width: int) -> float:
         best = -math.inf
-        for action in range(self.width()):
+        for action in range(width):
             if self.encoder.allows(state, action):
                 best = max(best, self[state, action])
         return best
@@ -156,8 +173,14 @@ class ActionValues(Weights):
     @compiled
     def first_best(self, state: int) -> tuple[int, float, int]:
         """The lowest of the greedy actions, its value, and how many actions have that value."""
+        if self._is_usual():
+            return self._first_best(state, self.usual_width)
+        return self._first_best(state, self.width())
+
+    @compiled
+    def _first_best(self, state: int, width: int) -> tuple[int, float, int]:
         first, best, n_tied = 0, -math.inf, 0
-        for action in range(self.width()):
+        for action in range(width):
             if self.encoder.allows(state, action):
                 value = self[state, action]
                 better = value > best
@@ -170,7 +193,7 @@ class ActionValues(Weights):
     def argmax(self, state: int, rng: Rng) -> int:
         """A greedy action, with ties broken at random."""
         first, best, n_tied = self.first_best(state)
-        if n_tied > 1:
+        if rarely(n_tied > 1):
             skip = rng.below(n_tied)
             for action in range(first, self.width()):
                 skip -= self.encoder.allows(state, action) and self[state, action] == best

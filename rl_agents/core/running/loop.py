@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from rl_agents.core import observations
 from rl_agents.core.checks import MAX_COUNT
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Struct, compiled
 from rl_agents.core.own.own_rule import Steps
 from rl_agents.core.running.world import FAILED, TERMINATED, TRUNCATED, World
@@ -38,7 +39,7 @@ class Loop(Struct):
         while agent.num_timesteps < self.last_step and agent.num_episodes < self.last_episode:
             if self.steps_to_pause <= 0:
                 return PAUSED
-            if not agent._in_episode:
+            if rarely(not agent._in_episode):
                 if agent._log.is_full() or agent.num_episodes >= self.pause_episode:
                     return PAUSED
                 if world.reset() == FAILED:

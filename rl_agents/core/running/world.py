@@ -10,6 +10,7 @@ from gymnasium.wrappers import TimeLimit
 
 from rl_agents.core import checks, envs, observations
 from rl_agents.core.checks import MAX_COUNT
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Floats, Struct, compiled
 from rl_agents.core.observations import Percept
 
@@ -87,7 +88,7 @@ class World(Struct):
     @compiled
     def step(self, action: int) -> int:
         """Return TERMINATED and TRUNCATED as bits, or FAILED."""
-        if not self.is_direct:
+        if rarely(not self.is_direct):
             return self.python_call(action)
         ending = self.direct_step(
             self.context, action, self.numbers_address, self.mask_address, self.reward_address
