@@ -12,7 +12,8 @@ from rl_agents.core.guarded import live_array
 from rl_agents.core.learner import NONE
 from rl_agents.core.parts.schedules import Rate, Schedule
 from rl_agents.core.parts.step_sizes import LearningRate, SampleAverage, StepSize, make_step_size
-from rl_agents.core.parts.values import ActionValues, Uniform
+from rl_agents.core.parts.values import Uniform
+from rl_agents.policy_gradient.softmax import Softmax
 
 
 class GradientBandit(StochasticAgent):
@@ -31,14 +32,13 @@ class GradientBandit(StochasticAgent):
 
     saved = ["h", "baselines", "_is_tried", "beta"]
     settings = ["learning_rate", "baseline"]
-    h: ActionValues
+    h: Softmax
     alpha: Rate
     beta: StepSize
     baseline: bool
     baselines: Floats
     _is_tried: Flags
-    _pi: Floats
-    _acted_in: int  # the state whose probabilities `_act` left in `_pi`, or NONE
+    _acted_in: int  # the state whose probabilities `_act` left in `h.pi`, or NONE
 
     def __init__(
         self,
@@ -63,11 +63,14 @@ class GradientBandit(StochasticAgent):
         elif not baseline:
             raise ValueError("average_reward_rate= is the step size of a baseline, so it needs one")
         self.beta = make_step_size(average_reward_rate, self.encoder, 1, "average_reward_rate")
-        self.h = ActionValues(self.encoder, self._n_actions, initial_values, self.rng)
+        if not isinstance(initial_values, Uniform):
+            shape = self.encoder.masks.shape if np.ndim(initial_values) else ()
+            initial_values = checks.array("initial_values", initial_values, shape)
+        self.h = Softmax(self.encoder, initial_values, self.rng)
         self._note_scale(self.h.weights)
         self.baselines = np.zeros(self.encoder.n_features)
         self._is_tried = np.zeros(self.encoder.n_features, bool)
-        self._pi, self._acted_in = np.zeros(self._n_actions), NONE
+        self._acted_in = NONE
         self.learning_rate = learning_rate
 
     @property
@@ -89,15 +92,16 @@ class GradientBandit(StochasticAgent):
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
         if self._acted_in != state:
-            self._probabilities(state, self._pi)
+            self.h.look(state)
         self._acted_in = NONE
         if self.baseline and not self._is_tried[state]:
             self.baselines[state], self._is_tried[state] = reward, True
         excess = reward - self.baselines[state]
         step, preferences = self.alpha.value * excess, self.h.weights
         for other in range(self._n_actions):
-            preferences[state, other] -= step * self._pi[other]
-        self.h.add(state, action, step)
+            preferences[state, other] -= step * self.h.pi[other]
+        preferences[state, action] += step
+        self.h.note_change(step)
         if self.baseline:
             self.baselines[state] += self.beta.at(state, 0) * excess
 
@@ -109,29 +113,24 @@ class GradientBandit(StochasticAgent):
 
     @compiled
     def _sample(self, state: int) -> int:
-        self._probabilities(state, self._pi)
-        chance, choice, self._acted_in = self.rng.random(), 0, NONE
-        for action in range(self._n_actions):
-            if self._pi[action]:
-                chance, choice = chance - self._pi[action], action
-                if chance < 0:
-                    break
-        return choice
+        self._look(state)
+        return self.h.draw(self.rng)
 
     @compiled
     def _best(self, state: int) -> int:
-        return self.h.first_best(state)[0]
+        self._look(state)
+        return self.h.mode()
 
     @compiled
-    def _probabilities(self, state: int, pi: Floats) -> None:
-        highest, total = self.h.max(state), 0.0
+    def _probabilities(self, state: int, row: Floats) -> None:
+        self._look(state)
         for action in range(self._n_actions):
-            is_legal = self.encoder.allows(state, action)
-            pi[action] = math.exp(self.h[state, action] - highest) if is_legal else 0.0
-            total += pi[action]
-        share = 1 / total
-        for action in range(self._n_actions):
-            pi[action] *= share
+            row[action] = self.h.pi[action]
+
+    @compiled
+    def _look(self, state: int) -> None:
+        self.h.look(state)
+        self._acted_in = NONE
 
     @compiled
     def _start_run(self) -> None:

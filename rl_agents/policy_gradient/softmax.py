@@ -10,6 +10,8 @@ from rl_agents.core.parts.encoders import Encoder
 from rl_agents.core.parts.randomness import Rng
 from rl_agents.policy_gradient.parameterized import Parameterized
 
+_FEW_ACTIONS = 16  # among so few, it is quicker to go through all than to stop at a random place
+
 
 class Softmax(Parameterized):
     """Each legal action's probability is in proportion to exp(h(s, a)), with h linear."""
@@ -40,6 +42,8 @@ class Softmax(Parameterized):
         for action in range(len(self.pi)):
             choice = action if (chance >= 0) & (self.pi[action] > 0) else choice
             chance -= self.pi[action]
+            if len(self.pi) > _FEW_ACTIONS and chance < 0:
+                break
         return choice
 
     @compiled
