@@ -51,16 +51,23 @@ class PriorityQueue(Struct):
         item, priority = self.items[self.size], priorities[self.size]
         place, child = 0, 1
         while child < self.size:
-            left = child + (priorities[child + 1] > priorities[child])
-            right = child + 2 + (priorities[child + 3] > priorities[child + 2])
-            child = left + (right - left) * (priorities[right] > priorities[left])
-            if priorities[child] <= priority:
+            child, highest = self._highest_of_four(child)
+            if highest <= priority:
                 break
-            self._put(self.items[child], priorities[child], place)
+            self._put(self.items[child], highest, place)
             place, child = child, 4 * child + 1
         self._put(item, priority, place)
         self.places[first], priorities[self.size] = NONE, 0.0
         return first
+
+    @compiled
+    def _highest_of_four(self, first: int) -> tuple[int, float]:
+        """Its place and priority. No branch, since none could be foreseen, and no second look."""
+        a, b = self.priorities[first], self.priorities[first + 1]
+        c, d = self.priorities[first + 2], self.priorities[first + 3]
+        left, right = first + (b > a), first + 2 + (d > c)
+        a, c = max(a, b), max(c, d)
+        return left + (right - left) * (c > a), max(a, c)
 
     @compiled
     def _put(self, item: int, priority: float, place: int) -> None:
