@@ -186,6 +186,8 @@ def register_all() -> None:
             f"rl_envs.problems.{entry.entry_point}",
             vector_entry_point=f"rl_envs.vector:{entry.id}",
             max_episode_steps=entry.max_episode_steps,
+            # The checker is for an env's author, and would add a fifth to every step.
+            disable_env_checker=True,
             kwargs=dict(entry.kwargs),
         )
 

@@ -25,6 +25,8 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
+from rl_envs.core.search import allow_locate
+
 # Counting references to arrays would cost more than the step itself.
 OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
@@ -45,6 +47,7 @@ def _unbox_address(kind: Any, number: Any, c: Any) -> Any:
 
 
 register_model(AddressOf)(models.PointerModel)
+allow_locate(OPTIONS)
 
 
 class _OnePiece(JITCodeLibrary):

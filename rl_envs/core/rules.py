@@ -8,6 +8,8 @@ functions that keep to the same. Where such a function tests an argument for Non
 does not apply is left out of the compiled code.
 """
 
+from bisect import bisect_right
+from functools import partial
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -15,6 +17,9 @@ from numpy.typing import NDArray
 
 # An array when compiled; a memoryview in Python, where indexing it gives plain numbers fast.
 Buffer: TypeAlias = Any
+
+# Under a name of its own, because the compiled form in `search` needs an entry at the upper end.
+locate = partial(bisect_right)
 
 
 class Rules(Protocol):
@@ -61,14 +66,6 @@ def random_if(rng: np.random.Generator, advances: bool) -> float:
 
 
 def draw(cumulative: Buffer, first: int, end: int, rng: np.random.Generator) -> int:
-    """Sample an index in `first:end` from a row of running sums. A row of one draws nothing.
-
-    No branch depends on the number drawn, since a processor would often guess it wrong.
-    """
-    spare = end - 1 - first  # the answer is at most this far past `first`
-    chance = random_if(rng, spare > 0)
-    while spare > 2:
-        half = spare >> 1
-        first += half * (cumulative[first + half - 1] <= chance)
-        spare -= half
-    return first + (cumulative[first] <= chance) + (cumulative[first + (spare > 0)] <= chance)
+    """Sample an index in `first:end` from a row of running sums. A row of one draws nothing."""
+    last = end - 1
+    return locate(cumulative, random_if(rng, first < last), first, last)

@@ -232,7 +232,10 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         copies = ended.nonzero()[0]
         if not len(copies):
             return {}
-        last, observations = np.empty(self.num_envs, object), self._observations(finals[copies])
+        last, observations = (
+            np.empty(self._shape, object),
+            self._observations(finals.take(copies, 0)),
+        )
         items = observations.tolist() if observations.ndim == 1 else observations
         last[copies] = np.fromiter(items, object, len(copies))
         info = self._info(finals, ended)

@@ -41,21 +41,21 @@ class CarRentalRules(NamedTuple):
 
     size: int  # max_cars + 1
     price: float
-    mornings: Buffer  # (states, actions): the state after the night's move
+    mornings: Buffer  # (states, actions, 2): where each site's row of `days` begins
     night_rewards: Buffer  # (states, actions)
     days: Buffer  # both site tables, flat, as running sums for each site and stock at dawn
+    results: Buffer  # (size * size, 2): the cars rented and left at night, for each entry of a row
 
     def reset(self, state: Buffer, rng: np.random.Generator) -> None:
         state[OBSERVATION] = state[INDEX] = int(rng.random() * self.size * self.size)
         state[RENTED] = state[RENTED + 1] = 0
 
     def step(self, state: Buffer, action: int, rng: np.random.Generator) -> tuple[float, bool]:
-        size, reward = self.size, self.night_rewards[state[INDEX], action]
-        morning = divmod(self.mornings[state[INDEX], action], size)
-        night = 0
+        size, reward, night = self.size, self.night_rewards[state[INDEX], action], 0
         for site in range(2):
-            first = (site * size + morning[site]) * size * size
-            rented, cars = divmod(draw(self.days, first, first + size * size, rng) - first, size)
+            first = self.mornings[state[INDEX], action, site]
+            day = draw(self.days, first, first + size * size, rng) - first
+            rented, cars = self.results[day, 0], self.results[day, 1]
             reward += self.price * rented
             night = night * size + cars
             state[RENTED + site] = rented
@@ -146,5 +146,7 @@ class CarRental(FiniteEnv):
     def _make_rules(self) -> Rules:
         size = self.max_cars + 1
         days = cumulative_rows(self._sites.ravel(), np.arange(2 * size + 1) * size**2)
-        model = self.model
-        return CarRentalRules(size, self.price, model.afterstates, model.pair_rewards, days)
+        results = np.column_stack(np.divmod(np.arange(size**2), size))
+        mornings = (results[self.model.afterstates] + (0, size)) * size**2
+        parts = mornings.astype(np.uint32), self.model.pair_rewards, days, results
+        return CarRentalRules(size, self.price, *parts)

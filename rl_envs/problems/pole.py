@@ -68,7 +68,7 @@ class PoleRules(NamedTuple):
 
 def _stand_up(rules: PoleRules, state: Buffer, rng: np.random.Generator) -> None:
     for i in range(-4, 0):
-        state[i] = rules.start_spread * (2 * rng.random() - 1)
+        state[i] = rules.start_spread * (2.0 * rng.random() - 1.0)
     _number_box(rules.cuts, rules.strides, state)
 
 
