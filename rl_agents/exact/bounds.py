@@ -13,7 +13,7 @@ class Bounds:
 
     def __init__(self, mdp: Mdp, gamma: float, tol: float = 0.0) -> None:
         self.mdp, self.gamma, self.tol = mdp, gamma, tol
-        self._can_shift = gamma < 1 and not mdp.terminal.any()
+        self.can_shift = gamma < 1 and not mdp.terminal.any()
 
     def error(self, residual: float, size: float) -> float:
         """The residual times the most steps over which it can add up. Infinite if unknown."""
@@ -26,10 +26,16 @@ class Bounds:
             return np.inf
         return residual * (1 + (size + prize + residual) / (cost - residual))
 
+    def wanted(self, size: float) -> float:
+        """The residual at which the error is within `tol`, or only rounding is left."""
+        rounding, allowed = self.mdp.precision * size, self.tol * (1 - self.gamma)
+        if self.gamma == 1 and self.tol:
+            cost, prize = self._cost_and_prize
+            allowed = self.tol / (1 + (size + prize + self.tol) / cost) if cost > 0 else 0
+        return max(rounding, allowed - 2 * rounding)
+
     def settled(self, residual: float, size: float) -> bool:
-        """Whether to stop sweeping: the error is within `tol`, or only rounding is left."""
-        rounding = self.mdp.precision * size
-        return residual <= rounding or self.error(residual + rounding, size) <= self.tol
+        return residual <= self.wanted(size)
 
     def accepted(self, residual: float, size: float) -> float:
         """The error, or infinity if it is more than `tol` and exact evaluation can do better."""
@@ -42,7 +48,7 @@ class Bounds:
         With no terminal state, the part of a change that all states share will recur in every
         later sweep, shrinking by gamma. So we can add it up at once (MacQueen's bounds).
         """
-        if not self._can_shift:
+        if not self.can_shift:
             return 0.0, change.largest, change.size
         shift = (change.low + change.high) / 2 / (1 - self.gamma)
         return shift, change.span / 2, change.size + abs(shift)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rl_agents.core.compiling.caching import kernel
+from rl_agents.exact.prefetching import prefetch
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -53,6 +54,10 @@ class Mdp:
         return len(self.rows)
 
     @property
+    def n_rows(self) -> int:
+        return len(self.starts) - 1
+
+    @property
     def outcomes(self) -> Outcomes:
         return self.starts, self.next_states, self.probabilities
 
@@ -91,10 +96,14 @@ class Mdp:
     def _all_rows(self) -> Indices:
         return np.arange(len(self.starts) - 1, dtype=np.uint32)
 
-    def expected(self, values: Floats, rows: Indices | None = None) -> Floats:
-        """The mean of `values` over the next states of each row, or of these."""
-        means = _dense_means if self.dense else _sparse_means
-        return means(self.outcomes, self._all_rows if rows is None else rows, values)
+    def expected(
+        self, values: Floats, rows: Indices | None = None, out: Floats | None = None
+    ) -> Floats:
+        """Per row, the mean of `values` over its next states. Given `rows`, only theirs."""
+        means = np.empty(self.n_rows) if out is None else out
+        write = _dense_means if self.dense else _sparse_means
+        write(self.outcomes, self._all_rows if rows is None else rows, values, means)
+        return means
 
     def q_values(self, values: Floats, gamma: float, means: Floats | None = None) -> Floats:
         """r(s, a) + gamma * E[v(s')] (equation 4.6). `values` may hold minus infinity."""
@@ -187,24 +196,21 @@ def name_states(states: Flags) -> str:
 
 
 @partial(kernel, fastmath={"contract"})
-def _sparse_means(outcomes: Outcomes, rows: Indices, values: Floats) -> Floats:
+def _sparse_means(outcomes: Outcomes, rows: Indices, values: Floats, means: Floats) -> None:
     starts, next_states, probabilities = outcomes
-    means = np.empty(len(rows))
     for place in range(len(rows)):
+        prefetch(outcomes, rows, place)
         row, mean = rows[place], 0.0
         for outcome in range(starts[row], starts[row + 1]):
             mean += probabilities[outcome] * values[next_states[outcome]]
-        means[place] = mean
-    return means
+        means[rows[place]] = mean
 
 
 @partial(kernel, fastmath={"contract", "reassoc"})
-def _dense_means(outcomes: Outcomes, rows: Indices, values: Floats) -> Floats:
+def _dense_means(outcomes: Outcomes, rows: Indices, values: Floats, means: Floats) -> None:
     starts, _, probabilities = outcomes
-    means = np.empty(len(rows))
     for place in range(len(rows)):
         chances, mean = probabilities[starts[rows[place]] :], 0.0
         for state in range(len(values)):
             mean += chances[state] * values[state]
-        means[place] = mean
-    return means
+        means[rows[place]] = mean

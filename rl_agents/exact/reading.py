@@ -64,12 +64,14 @@ def checked_mdp(
     def rows_with(bad: Flags) -> Flags:
         return np.diff(np.append(0, bad.cumsum())[starts]) > 0
 
-    if next_states.max(initial=0) >= len(rows):
-        refuse(rows_with(next_states >= len(rows))[rows], "a next state does not exist")
-    if not probabilities.min(initial=0) >= 0:
-        refuse(rows_with(~(probabilities >= 0))[rows], "a probability is negative or NaN")
     totals, means = np.empty((2, len(starts) - 1))
-    _sum_rows(starts, probabilities, outcome_rewards, totals, means)
+    negative, last, dense = _scan(
+        starts, next_states, probabilities, outcome_rewards, totals, means
+    )
+    if last >= len(rows):
+        refuse(rows_with(next_states >= len(rows))[rows], "a next state does not exist")
+    if negative:
+        refuse(rows_with(~(probabilities >= 0))[rows], "a probability is negative or NaN")
     drift = max(totals.max() - 1, 1 - totals.min())
     if drift > TOLERANCE:
         worst = abs(totals - 1).argmax()
@@ -80,9 +82,7 @@ def checked_mdp(
     if not -MAX_REWARD <= rewards.min() <= rewards.max() <= MAX_REWARD:
         refuse(~(abs(rewards) <= MAX_REWARD), f"a reward is NaN or past {MAX_REWARD:g} in size")
 
-    dense = len(next_states) == len(rows) * len(totals) and _lists_all(
-        starts, next_states, len(rows)
-    )
+    dense = dense and len(next_states) == len(rows) * len(totals)
     mdp = Mdp(rows, rewards, starts, next_states, probabilities, terminal, dense)
     if drift > mdp.precision / 2:
         mdp = replace(mdp, probabilities=probabilities / totals.repeat(np.diff(starts)))
@@ -160,22 +160,32 @@ def _indices(name: str, values: Any, shape: tuple[int, ...]) -> Indices:
     return shaped(name, array, np.int32, shape).view(np.uint32)
 
 
-def _lists_all(starts: Indices, next_states: Indices, n_states: int) -> bool:
-    in_order = next_states.reshape(-1, n_states) == np.arange(n_states, dtype=np.uint32)
-    return bool(in_order.all() and (np.diff(starts) == n_states).all())
-
-
 @partial(kernel, fastmath={"reassoc"})
-def _sum_rows(
-    starts: Indices, probabilities: Floats, rewards: Floats, totals: Floats, means: Floats
-) -> None:
-    """Write each row's total probability and mean reward."""
+def _scan(
+    starts: Indices,
+    next_states: Indices,
+    probabilities: Floats,
+    rewards: Floats,
+    totals: Floats,
+    means: Floats,
+) -> tuple[bool, int, bool]:
+    """Write each row's total probability and mean reward, in one pass over the outcomes.
+
+    Return whether a probability is negative or NaN, the highest next state, and whether every row
+    lists the states from 0 in order.
+    """
+    n_negative, last, disorder = 0, np.uint64(0), np.uint64(0)
     for row in range(len(totals)):
         total = mean = size = 0.0
-        for outcome in range(starts[row], starts[row + 1]):
-            total += probabilities[outcome]
-            mean += probabilities[outcome] * rewards[outcome]
-            size += probabilities[outcome] * abs(rewards[outcome])
+        first = np.uint64(starts[row])
+        for outcome in range(first, np.uint64(starts[row + 1])):
+            chance, landing = probabilities[outcome], np.uint64(next_states[outcome])
+            total += chance
+            mean += chance * rewards[outcome]
+            size += chance * abs(rewards[outcome])
+            n_negative += not chance >= 0
+            last, disorder = max(last, landing), disorder | (landing ^ (outcome - first))
         totals[row] = total
         # A fair bet must come to exactly 0, or repeating it would seem to pay without end.
         means[row] = 0.0 if abs(mean) < 4 * EPSILON * size else mean / total
+    return n_negative > 0, int(last), disorder == 0

@@ -31,14 +31,19 @@ class Change(NamedTuple):
 
 
 def improve(
-    mdp: Mdp, gamma: float, values: Floats, means: Floats, policy: Actions, leads: Floats
-) -> tuple[Floats, Change]:
-    """max_a q(s, a), given `means = mdp.expected(values)` (equation 4.10).
+    mdp: Mdp,
+    gamma: float,
+    states: Actions,
+    means: Floats,
+    values: Floats,
+    policy: Actions,
+    leads: Floats,
+) -> Change:
+    """v = max_a q(s, a) in `states`, given `means = mdp.expected(values)` (equation 4.10).
 
-    Writes the greedy `policy`, and by how much its actions lead the next best.
+    Also writes the greedy `policy`, and by how much its actions lead the next best.
     """
-    new = np.empty_like(values)
-    return new, Change(*_improve(mdp.rows, mdp.rewards, gamma, means, values, new, policy, leads))
+    return Change(*_improve(mdp.rows, mdp.rewards, gamma, states, means, values, policy, leads))
 
 
 def improve_in_place(
@@ -54,22 +59,22 @@ def _improve(
     rows: Indices,
     rewards: Floats,
     gamma: float,
+    states: Actions,
     means: Floats,
-    old: Floats,
-    new: Floats,
+    values: Floats,
     policy: Actions,
     leads: Floats,
 ) -> tuple[float, float, float]:
     low, high, size = np.inf, -np.inf, 0.0
-    for state in range(len(rows)):
-        best, second, choice = -np.inf, -np.inf, 0
+    for place in range(len(states)):
+        state, best, second, choice = np.uint64(states[place]), -np.inf, -np.inf, 0
         for action in range(rows.shape[1]):
             q = rewards[state, action] + gamma * means[rows[state, action]]
             choice += (q > best) * (action - choice)  # a branch here would be mispredicted
             best, second = max(best, q), max(second, min(best, q))
-        change = best - old[state]
+        change = best - values[state]
         low, high, size = min(low, change), max(high, change), max(size, abs(best))
-        new[state], policy[state], leads[state] = best, choice, best - second
+        values[state], policy[state], leads[state] = best, choice, best - second
     return low, high, size
 
 
