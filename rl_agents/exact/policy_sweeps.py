@@ -154,10 +154,12 @@ def _gather(
 @fused_kernel
 def _sweep(states: Indices, copy: Copy, values: Floats) -> None:
     _, rewards, (starts, next_states, weights) = copy
+    outcome = np.uint64(0)
     for place in range(len(states)):
-        value = rewards[place]
-        for outcome in range(starts[place], starts[place + 1]):
+        value, end = rewards[place], starts[place + 1]
+        while outcome < end:
             value += weights[outcome] * values[next_states[outcome]]
+            outcome += np.uint64(1)
         values[states[place]] = value
 
 

@@ -107,7 +107,7 @@ class _Sweeper:
         """Sweep under the policy. Return whether the states seem to mix fast."""
         # The more the policy is still changing, the less its exact values matter.
         share = min(0.25, math.sqrt(sweeps.follow(self.policy) / self.mdp.n_states))
-        enough = max(share * self._residual, _NEARLY * self._wanted)
+        start, enough = self._residual, max(share * self._residual, _NEARLY * self._wanted)
         for _ in range(_EVALUATIONS):
             before = self._residual
             self._residual, self._level = sweeps.sweep_relative(
@@ -118,7 +118,8 @@ class _Sweeper:
                 return False
             if self._residual <= enough:
                 return True
-        return self.gamma < 1 and self._residual < max(_SLOW, self.gamma**3) * before
+        local_progress = self.gamma ** (3 * _EVALUATIONS) / 2  # in the same time, and then some
+        return self.gamma < 1 and self._residual < max(_SLOW * before, local_progress * start)
 
     def _improve_close_calls(self, before: Floats) -> bool:
         """Only a narrow lead is likely to have been lost. Return False if all need a look."""

@@ -97,11 +97,13 @@ def _improve_in_place(
             if rewards[state, action] == -np.inf:
                 continue
             row, stay, onward = rows[state, action], 0.0, 0.0
-            for outcome in range(starts[row], starts[row + 1]):
+            outcome, end = np.uint64(starts[row]), starts[row + 1]
+            while outcome < end:  # a `for` is unrolled, which slows short rows down
                 if next_states[outcome] == state:
                     stay += gamma * probabilities[outcome]
                 else:
                     onward += probabilities[outcome] * values[next_states[outcome]]
+                outcome += np.uint64(1)
             q = rewards[state, action] + gamma * onward
             if stay:
                 q = q / (1 - stay) if stay < MOST_STAY else q + stay * values[state]
