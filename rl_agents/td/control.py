@@ -7,6 +7,7 @@ from rl_agents.core.bases.control import ActionValueAgent
 from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.parts.schedules import Schedule
 from rl_agents.core.parts.step_sizes import LearningRate
+from rl_agents.td.action_features import SharedValues, read_action_features
 from rl_agents.td.afterstates import AfterstateValues, read_afterstates
 from rl_agents.td.bootstrapping import TDAgent, check_n_steps
 from rl_agents.td.window import Window
@@ -23,6 +24,8 @@ class TDControlAgent(TDAgent, ActionValueAgent):
             for the env's own, or the state that each action leads to at once, as (states, actions).
         known_rewards: The part of each action's reward that does not follow from its afterstate.
             By default the env's own with its afterstates, and 0 with yours.
+        action_features: x(s, a) as (observations, actions, features), in place of `features=`, so
+            that the actions share one vector of weights. True for the env's own.
 
     The other arguments are `ActionValueAgent`'s.
     """
@@ -40,6 +43,7 @@ class TDControlAgent(TDAgent, ActionValueAgent):
         average_reward_rate: LearningRate | None = None,
         afterstates: Any = None,
         known_rewards: Any = None,
+        action_features: Any = None,
         gamma: float | None = None,
         history: int = 2,
         **options: Any,
@@ -48,7 +52,10 @@ class TDControlAgent(TDAgent, ActionValueAgent):
         gamma = self._choose_setting(gamma, average_reward_rate)
         history = max(history, n + 1)
         has_afterstates = afterstates is not None and afterstates is not False
-        initial = options.pop("initial_values", 0.0) if has_afterstates else None
+        is_shared = action_features is not None and action_features is not False
+        if has_afterstates and is_shared:
+            raise ValueError("pass either afterstates= or action_features=, not both")
+        initial = options.pop("initial_values", 0.0) if has_afterstates or is_shared else None
         super().__init__(env, learning_rate, epsilon, gamma=gamma, history=history, **options)
         if has_afterstates:
             arrays = read_afterstates(self.env, self.encoder, afterstates, known_rewards)
@@ -58,6 +65,11 @@ class TDControlAgent(TDAgent, ActionValueAgent):
             self._note_scale(self.q.known_rewards)
         elif known_rewards is not None:
             raise ValueError("known_rewards= needs afterstates=")
+        elif is_shared:
+            x = read_action_features(self.env, self.encoder, action_features)
+            self._arguments["action_features"] = x
+            self.q = SharedValues(self.encoder, x, initial, self.rng)
+            self._set_values(self.q, learning_rate)
         is_off_policy = self.target_policy is not self.policy and self._uses_ratios(n)
         if is_off_policy:
             self._check_coverage()

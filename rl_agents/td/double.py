@@ -94,7 +94,7 @@ class DoubleAgent(TDControlAgent):
         initial_values: Any = 0.0,
         **options: Any,
     ) -> None:
-        for name in {"n_steps", "afterstates"} & set(options):
+        for name in {"n_steps", "afterstates", "action_features"} & set(options):
             raise TypeError(f"{type(self).__name__} takes no {name}")
         super().__init__(env, learning_rate, epsilon, **options)
         self.q = DoubleValues(self.encoder, self._n_actions, initial_values, self.rng)

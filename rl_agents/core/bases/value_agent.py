@@ -35,7 +35,7 @@ class ValueAgent(Agent):
 
     def _set_values(self, learned: Weights, learning_rate: LearningRate | None) -> None:
         self._learned = learned
-        self.alpha = make_step_size(learning_rate, self.encoder, learned.weights.shape[1])
+        self.alpha = make_step_size(learning_rate, learned.basis, learned.weights.shape[1])
         self._note_scale(learned.weights)
         if hasattr(self.env.unwrapped, "initial_weights"):
             self._scale += _COUNTEREXAMPLE_SCALE
@@ -79,8 +79,8 @@ class ValueAgent(Agent):
 
     @learning_rate.setter
     def learning_rate(self, setting: LearningRate) -> None:
-        n_columns = self._learned.weights.shape[1]
-        self.alpha = make_step_size(setting, self.encoder, n_columns, replacing=self.alpha)
+        basis, n_columns = self._learned.basis, self._learned.weights.shape[1]
+        self.alpha = make_step_size(setting, basis, n_columns, replacing=self.alpha)
         self._follow_schedules()
 
     @live_array

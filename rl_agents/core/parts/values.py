@@ -45,10 +45,11 @@ class Weights(Struct):
         With binary features the first two are values. With others they go to every weight.
         """
         self.encoder, self.rng = encoder, rng
-        self.weights = np.zeros((encoder.n_features, n_columns))
+        basis = self.basis
+        self.weights = np.zeros((basis.n_features, n_columns))
         if not isinstance(encoder, Rows):
             self.usual_width = self.width()
-        shares = encoder.squared_norm if encoder.is_binary else 1
+        shares = basis.squared_norm if basis.is_binary else 1
         if isinstance(initial, Uniform):
             self.spread = (initial.high - initial.low) / shares
             self.weights[:] = self.lowest = initial.low / shares
@@ -57,6 +58,11 @@ class Weights(Struct):
             self.array[:] = checks.array("initial_values", initial, self.array.shape)
         elif value := checks.number("initial_values", initial):
             self.weights[:] = value / shares
+
+    @property
+    def basis(self) -> Encoder:
+        """The encoder of the features that the weights belong to."""
+        return self.encoder
 
     @property
     def array(self) -> Floats:
