@@ -1,7 +1,9 @@
 """Teaches Numba about `Struct`: a pointer, whose attributes are loads and stores."""
 
+import gc
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -81,12 +83,25 @@ def _entry(layout: Layout, name: str, argument_types: tuple[Any, ...]) -> Any:
     dispatcher = kernel(getattr(layout.methods, name), variant, **options)
     _failures.clear()
     try:
-        return dispatcher.compile((struct, *argument_types))
+        with _no_collection():
+            return dispatcher.compile((struct, *argument_types))
     except _NUMBA_ERRORS as error:
         if struct.is_trusted:
             raise
         theirs = (failure for failure in _failures if not is_library(failure[0]))
         raise explain(*next(theirs, (getattr(layout.methods, name), error))) from None
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Numba makes so many objects that a tenth of its time would go on looking for garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_all_ours(layout: Layout) -> bool:
@@ -169,7 +184,9 @@ def _method_template(struct: StructType, name: str) -> type:
     return Method
 
 
-@overload(operator.getitem, jit_options=_INLINED, strict=False)
+@overload(
+    operator.getitem, jit_options=_INLINED | {"pipeline_class": InlinedCompiler}, strict=False
+)
 def _subscript(struct: Any, index: Any) -> Callable[..., Any] | None:
     if isinstance(struct, StructType) and hasattr(struct.methods, "__getitem__"):
         return lambda struct, index: struct.__getitem__(index)

@@ -31,6 +31,17 @@ class FieldArray(types.Array):
 register_model(FieldArray)(models.ArrayModel)
 
 
+@lower_builtin("array.ravel", FieldArray)
+def _ravel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Numba's own calls a C function, and a loop over `flat` becomes slow gathers."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    flat = context.make_array(signature.return_type)(context, builder)
+    arrayobj.populate_array(
+        flat, array.data, [array.nitems], [array.itemsize], array.itemsize, meminfo=None
+    )
+    return flat._getvalue()
+
+
 def load(context: Any, builder: Any, kind: Any, pointer: Any, region: str) -> Any:
     data = _within(region, builder.load(pointer), builder.module)
     return context.data_model_manager[kind].from_data(builder, data)

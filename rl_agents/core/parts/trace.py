@@ -123,7 +123,7 @@ class Trace(Struct):
     @compiled
     def inner(self, learned: Weights) -> float:
         """z . w"""
-        weights, total = learned.weights.flat, 0.0
+        weights, total = learned.weights.ravel(), 0.0
         for i in range(self.n_live):
             total += self.stored[self.live[i]] * weights[self.live[i]]
         return self.scale * total
@@ -131,7 +131,7 @@ class Trace(Struct):
     @compiled
     def apply(self, learned: Weights, change: float) -> None:
         """w += change * z"""
-        weights, stored, live = learned.weights.flat, self.stored, self.live
+        weights, stored, live = learned.weights.ravel(), self.stored, self.live
         change *= self.scale
         if self.n_live * _DENSE_SHARE > len(stored):
             for cell in range(len(stored)):
