@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
-from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Fixed, Floats, compiled
 from rl_agents.core.parts.encoders import Encoder
 from rl_agents.core.parts.randomness import Rng
 from rl_agents.core.parts.trace import Trace
 from rl_agents.core.parts.values import Uniform, Weights
+
+_FEW_OUTPUTS = 4
 
 
 class Parameterized(Weights):
@@ -21,6 +23,7 @@ class Parameterized(Weights):
     """
 
     slopes: Floats
+    few_outputs: Fixed  # how many there are, if loops over them are worth unrolling, or 0
 
     def __init__(self, encoder: Encoder, n_outputs: int, initial: Any, rng: Rng) -> None:
         """`initial` is as for `Weights`, or a number per output."""
@@ -32,6 +35,7 @@ class Parameterized(Weights):
             shares = encoder.squared_norm if encoder.is_binary else 1
             initial = np.broadcast_to(row / shares, shape) if row.any() else 0
         self.slopes = np.zeros(n_outputs)
+        self.few_outputs = n_outputs if n_outputs <= _FEW_OUTPUTS else 0
         super().__init__(encoder, n_outputs, initial, rng)
 
     def look(self, state: int) -> None:
@@ -44,9 +48,13 @@ class Parameterized(Weights):
         raise NotImplementedError
 
     @compiled
+    def width(self) -> int:
+        return self.few_outputs or len(self.slopes)
+
+    @compiled
     def ascend(self, state: int, step: float) -> None:
         """theta += step * gradient of ln pi"""
-        for output in range(len(self.slopes)):
+        for output in range(self.width()):
             change = step * self.slopes[output]
             self.encoder.add(self.weights, state, output, change)
             self.note_change(change)
@@ -54,7 +62,7 @@ class Parameterized(Weights):
     @compiled
     def add_to(self, z: Trace, state: int, amount: float) -> None:
         """z += amount * gradient of ln pi"""
-        for output in range(len(self.slopes)):
+        for output in range(self.width()):
             z.add(state, output, amount * self.slopes[output])
 
     @compiled
