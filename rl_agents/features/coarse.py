@@ -34,7 +34,7 @@ class CoarseCoding(ScaledFeatures):
     """
 
     is_padded = True
-    counts: Integers
+    counts: Floats  # not integers, which the compiler would read again after each index it writes
     radii: Floats  # in cells
     strides: Integers
     neighbours: Floats  # (dimensions, n_active): the centres that may reach into a cell, from it
@@ -47,8 +47,8 @@ class CoarseCoding(ScaledFeatures):
         width: float | Sequence[float] | None = None,
     ) -> None:
         super().__init__(space)
-        counts = self._counts("n_fields", n_fields)
-        self.counts = np.array(counts)
+        counts = self.n_fields = self._counts("n_fields", n_fields)
+        self.counts = np.array(counts, float)
         given = self._per_dimension("width", 3 / self.counts if width is None else width)
         self.width = [checks.number("width", each, 1e-9, 1e9) for each in given]
         self.radii = (self.counts / 2 * self.width).round(9)  # 0.56 * 50 is not quite 28
@@ -75,7 +75,7 @@ class CoarseCoding(ScaledFeatures):
         self.squared_norm = round(unit_ball * math.prod(self.radii.tolist()), 9)
 
     def arguments(self) -> dict[str, Any]:
-        return {"space": self.space, "n_fields": self.counts.tolist(), "width": self.width}
+        return {"space": self.space, "n_fields": self.n_fields, "width": self.width}
 
     @compiled
     def fill(self, numbers: Numbers, active: Integers) -> None:
@@ -88,12 +88,13 @@ class CoarseCoding(ScaledFeatures):
                 gap = (self._cell(numbers, j)[1] - self.neighbours[j, i]) / self.radii[j]
                 distance += gap * gap
                 lean += gap
-            is_inside = distance < 1 or (distance == 1 and lean < 0)  # intervals are half open
-            active[i] = first + self.indices[i] if is_inside else ABSENT
+            is_inside = (distance < 1) | ((distance == 1) & (lean < 0))  # intervals are half open
+            index = first + self.indices[i]
+            active[i] = index if is_inside else ABSENT
 
     @compiled
     def _cell(self, numbers: Numbers, j: int) -> tuple[int, float]:
         """The cell along a dimension, and the position within it."""
         position = self._position(numbers, j) * self.counts[j]
-        cell = min(int(position), self.counts[j] - 1)
+        cell = int(min(position, self.counts[j] - 1))
         return cell, position - cell
