@@ -197,7 +197,7 @@ class BookEnv(gym.Env[Any, Any]):
 
     def bookmark(self) -> list[float]:
         """Numbers that change with every step and reset, so an agent can tell that we moved."""
-        return [*self._clock, *self._state]
+        return self._clock_array.tolist() + self._state_array.tolist()
 
     def compiled_step(self, anywhere: bool = False) -> "CompiledStep | None":
         """`reset` and `step` as C functions, or None where using them would skip something."""

@@ -1,7 +1,6 @@
 """Remembers where an agent left its environment, and seeds an environment that is new to it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -58,15 +57,14 @@ class Place:
         """Someone else is stepping `env`, which may be ours."""
         self._moved |= self._env is not None and env.unwrapped is self._env.unwrapped
 
-    @contextmanager
-    def borrowed(self, world: World, agent: "Agent") -> Iterator[None]:
-        """Let the loop step the env. After a fault, the open episode cannot be trusted."""
+    def lend(self, world: World, agent: "Agent", burst: Callable[[], int]) -> int:
+        """Let a burst step the env. After a fault, the open episode cannot be trusted."""
         seed = self._seed_for(agent) if self._is_new else None
         world.seed = NO_SEED if seed is None else seed
         if agent._in_episode or world.is_direct:
             world.attach()
         try:
-            yield
+            return burst()
         except BaseException:
             agent._abandon_episode()
             raise

@@ -3,8 +3,6 @@
 import warnings
 from typing import TYPE_CHECKING
 
-from rl_agents.core.checks import MAX_COUNT
-
 if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
 
@@ -16,10 +14,9 @@ _MOST_IN_A_ROW = 3
 class EpisodeCap:
     """Truncates an episode at a fixed length. It works between bursts, and so costs no step."""
 
-    def __init__(self, agent: "Agent", is_needed: bool) -> None:
+    def __init__(self, agent: "Agent") -> None:
         self._agent = agent
-        longest = max(LONGEST_EPISODE, _STEPS_PER_PAIR * agent.encoder.masks.size)
-        self._cap = longest if is_needed else MAX_COUNT
+        self._cap = max(LONGEST_EPISODE, _STEPS_PER_PAIR * agent.encoder.masks.size)
         self._n_cuts = self._n_in_a_row = self._steps_since_cut = 0
 
     def steps_left(self) -> int:

@@ -51,18 +51,17 @@ def train(
     loop.last_step, loop.last_episode = first_step + steps, first_episode + episodes
 
     def progress() -> float:
-        steps_done, episodes_done = (
-            agent.num_timesteps - first_step,
-            agent.num_episodes - first_episode,
-        )
-        return max(steps_done / steps, episodes_done / episodes)
+        by_steps = (agent.num_timesteps - first_step) / steps
+        return max(by_steps, (agent.num_episodes - first_episode) / episodes)
+
+    def burst() -> int:
+        due_step, loop.pause_episode = timetable.next_due()
+        return bursts.next(due_step - agent.num_timesteps)
 
     with Bursts(loop, "run", steps).running(progress if progress_bar else None) as bursts:
         status = PAUSED
         while status == PAUSED and not bursts.interrupted:
-            due_step, loop.pause_episode = timetable.next_due()
-            with place.borrowed(world, agent):
-                status = bursts.next(due_step - agent.num_timesteps)
+            status = place.lend(world, agent, burst)
             if status == DIVERGED:
                 agent._check_weights()
             if not timetable.call_due():
@@ -81,9 +80,10 @@ class Bursts:
         """Pass the `steps` of `check_goal`, unless the loop ends a stuck episode itself."""
         self.interrupted = False
         self._loop, self._method = loop, method
-        self._cap = EpisodeCap(loop.agent, steps == _NEVER and not envs.time_limit(loop.world.env))
+        may_stick = steps == _NEVER and not envs.time_limit(loop.world.env)
+        self._cap = EpisodeCap(loop.agent) if may_stick else None
         self._size = 1  # a planner's step may take a second
-        self._show_progress: Callable[[], None] = lambda: None
+        self._show_progress: Callable[[], None] | None = None
 
     @contextmanager
     def running(self, progress: Callable[[], float] | None) -> Iterator["Bursts"]:
@@ -96,22 +96,36 @@ class Bursts:
                 self._show_progress = lambda: bar.update(task, completed=progress())
             stack.enter_context(deferred_interrupt(self._interrupt))
             yield self
-        self._cap.warn()
+        if self._cap:
+            self._cap.warn()
 
     def next(self, most_steps: int = checks.MAX_COUNT) -> int:
-        loop = self._loop
+        """A callback at every step makes this the step, so it does no more than it must."""
+        loop, cap, size = self._loop, self._cap, 0 if self.interrupted else self._size
         loop.agent._log.make_room()
-        most_steps = min(most_steps, self._cap.steps_left())
-        loop.steps_to_pause = size = 0 if self.interrupted else min(self._size, most_steps)
-        start = time.perf_counter()
-        status = loop.call(self._method)
-        if size == self._size and loop.steps_to_pause <= 0:
-            pace = _BURST_SECONDS / (time.perf_counter() - start + 1e-9)
-            self._size = int(min(size * pace, max(16 * size, 256))) + 1
+        if cap:
+            most_steps = min(most_steps, cap.steps_left())
+        if most_steps < size:
+            loop.steps_to_pause = size = most_steps
+            status = loop.call(self._method)
+        else:
+            status = self._paced(size)
         if fault := loop.fault(status):
             raise fault
-        self._cap.note_steps(size - loop.steps_to_pause)
-        self._show_progress()
+        if cap:
+            cap.note_steps(size - loop.steps_to_pause)
+        if self._show_progress:
+            self._show_progress()
+        return status
+
+    def _paced(self, size: int) -> int:
+        """Run a full burst, and size the next by its time."""
+        loop, start = self._loop, time.perf_counter()
+        loop.steps_to_pause = size
+        status = loop.call(self._method)
+        if loop.steps_to_pause <= 0:
+            pace = _BURST_SECONDS / (time.perf_counter() - start + 1e-9)
+            self._size = int(min(size * pace, max(16 * size, 256))) + 1
         return status
 
     def _interrupt(self) -> None:
