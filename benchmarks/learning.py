@@ -8,6 +8,7 @@ import numpy as np
 
 import rl_envs
 from benchmarks.limit import limits
+from benchmarks.rates import cliff_layout
 from benchmarks.stepping import step_rate
 from benchmarks.timing import Row, best_seconds, rate_row
 from rl_agents import Agent, QLearning, Sarsa, SarsaLambda, TileCoding
@@ -50,8 +51,10 @@ def rows() -> Iterator[Row]:
     yield rate_row("Cliff, a callback at every step", watched, "NumPy loop", loop)
     by_hand = rate(lambda: own_loop(q_learning(), 50_000))
     yield rate_row("Cliff, your own loop of `act` and `update`", by_hand, "NumPy loop", loop)
+    by_hand = rate(lambda: own_loop(q_learning(), 30_000, predicts=True))
+    yield rate_row("The same with `predict` for `act`", by_hand, "NumPy loop", loop)
 
-    large = gym.make("BookCliffWalking-v0", layout=["." * 300] * 299 + ["S" + "C" * 298 + "G"])
+    large = gym.make("BookCliffWalking-v0", layout=cliff_layout(300))
     yield rate_row(
         "A 300 x 300 cliff", rate(lambda: q_learning(large).learn(5_000_000)), "4 x 12", long_run
     )
@@ -85,11 +88,11 @@ def seeds_rate(agent: Agent, n_seeds: int, **length: Any) -> float:
     return train() / best_seconds(train)
 
 
-def own_loop(agent: Agent, n_steps: int) -> Agent:
+def own_loop(agent: Agent, n_steps: int, predicts: bool = False) -> Agent:
     env = agent.env
     state, _ = env.reset(seed=0)
     for _ in range(n_steps):
-        action = agent.act(state)
+        action = agent.predict(state)[0] if predicts else agent.act(state)
         next_state, reward, terminated, truncated, _ = env.step(action)
         agent.update(state, action, reward, next_state, terminated, truncated)
         state = env.reset()[0] if terminated or truncated else next_state

@@ -12,7 +12,7 @@ import numpy as np
 import pettingzoo
 
 import rl_envs
-from benchmarks.agents import LARGE, SMALL, step_rate
+from benchmarks.rates import LARGE, SMALL, Problem, Timed, cliff_layout, cost
 from benchmarks.stepping import move_rate
 from benchmarks.timing import Row, best_seconds, rate_row
 from rl_agents import (
@@ -38,10 +38,9 @@ def rows() -> Iterator[Row]:
 
 
 def _against_plain_python() -> Iterator[Row]:
-    cliff = ["." * 100] * 99 + ["S" + "C" * 98 + "G"]
     problems = {
         "maze": gym.make("DynaMaze-v0"),
-        "100 x 100 cliff": gym.make("BookCliffWalking-v0", layout=cliff),
+        "100 x 100 cliff": gym.make("BookCliffWalking-v0", layout=cliff_layout(100)),
     }
     for cls, plain, n in ((DynaQ, plain_dyna, 50), (PrioritizedSweeping, plain_sweeping, 5)):
         for name, env in problems.items():
@@ -56,7 +55,7 @@ def _against_plain_python() -> Iterator[Row]:
 def _against_q_learning() -> Iterator[Row]:
     """An expected update reads every successor, and RTDP's does for every action, twice."""
     for problem in (SMALL, LARGE):
-        env, theirs = problem.make(), step_rate("QLearning", {}, problem)
+        env, theirs = problem.make(), _step_rate("QLearning", {}, problem)
         rates = {
             f"`QPlanning(order={order!r})`, updates": _update_rate(
                 partial(QPlanning, env, order=order, planning_steps=100), 10_000
@@ -69,11 +68,11 @@ def _against_q_learning() -> Iterator[Row]:
             {"n_simulations": 25, "max_depth": 10},
             {"n_simulations": 100, "max_depth": 10},
         )
-        rates["`Rollout`, simulated steps"] = 1000 * step_rate("Rollout", rollouts, problem)
-        rates["`MCTS`, simulated steps"] = 1000 * step_rate("MCTS", tree, problem)
-        rates["`HeuristicSearch(depth=3)`, decisions"] = step_rate("HeuristicSearch", {}, problem)
+        rates["`Rollout`, simulated steps"] = 1000 * _step_rate("Rollout", rollouts, problem)
+        rates["`MCTS`, simulated steps"] = 1000 * _step_rate("MCTS", tree, problem)
+        rates["`HeuristicSearch(depth=3)`, decisions"] = _step_rate("HeuristicSearch", {}, problem)
         options = {"options": [*range(4), *(Option(action, 0.75) for action in range(4))]}
-        rates["`OptionLearning`, 8 options, steps"] = step_rate("OptionLearning", options, problem)
+        rates["`OptionLearning`, 8 options, steps"] = _step_rate("OptionLearning", options, problem)
         for work, ours in rates.items():
             yield rate_row(f"{work}, {problem.name}", ours, "`QLearning`", theirs)
 
@@ -85,6 +84,10 @@ def _players() -> Iterator[Row]:
     yield rate_row("`AfterstatePlayer`, moves in self-play", learning, "the env alone", env_alone)
     searching = _rate(lambda: 1000 * MCTSPlayer(game, seed=0).learn(200).num_timesteps)
     yield rate_row("`MCTSPlayer`, simulations", searching, "the env's moves", env_alone)
+
+
+def _step_rate(agent: str, options: dict[str, Any], on: Problem) -> float:
+    return cost(Timed(agent, options), on).rate
 
 
 def _update_rate(make: Callable[..., Any], n_steps: int) -> float:

@@ -12,10 +12,11 @@ from rl_agents.core import envs
 from rl_agents.core.bases.trajectory import WholeEpisodes
 from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.parts.schedules import Schedule
-from rl_agents.core.parts.trace import TRACE_CUTOFF, check_cutoff
+from rl_agents.core.parts.trace import TRACE_CUTOFF, Trace
 from rl_agents.traces.general import GeneralPrediction, LambdaReturns
 
 MAX_EPISODE_STEPS = 10_000
+_BLOCK = 20  # steps, whose returns share all that lies beyond them
 
 
 class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
@@ -25,11 +26,11 @@ class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
 
     Args:
         trace_decay: As for `TDLambda`.
-        trace_cutoff: A return leaves out the steps that weigh no more than this.
+        trace_cutoff: A return may leave out the steps that weigh no more than this.
     """
 
     is_on_policy = True
-    _cutoff: float
+    _beyond: Trace  # the gradient of the return from the end of a block
 
     def __init__(
         self,
@@ -43,7 +44,7 @@ class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
     ) -> None:
         super().__init__(env, learning_rate, **options)
         self._set_lambda(trace_decay, learning_rate)
-        self._cutoff = check_cutoff(trace_cutoff)
+        self._beyond = Trace(self.encoder, 1, cutoff=trace_cutoff)
         self._keep_episodes(max_episode_steps)
 
     @compiled
@@ -59,23 +60,31 @@ class OfflineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):
             )
         if terminated:
             episode.notes[episode.length - 1] = 0.0
-        for t in range(episode.length):
-            target = self._lambda_return(t)
-            state = episode.state(t)
-            self.v.add(state, self.alpha.value * (target - self.v[state]))
+        for first in range(0, episode.length, _BLOCK):
+            end = min(first + _BLOCK, episode.length)
+            self._beyond.clear()
+            rest = self._lambda_return(end, episode.length, 0.0, True)
+            for t in range(first, end):
+                target = self._lambda_return(t, end, rest, False)
+                state = episode.state(t)
+                change = self.alpha.value * (target - self.v[state])
+                self.v.add(state, change)
+                rest += change * self._beyond.dot(state, 0)  # a return is linear in the weights
 
     @compiled
-    def _lambda_return(self, t: int) -> float:
-        """Equation 12.18, unrolled."""
+    def _lambda_return(self, t: int, end: int, rest: float, notes_gradient: bool) -> float:
+        """Equation 12.18, unrolled as far as step `end`, whose own return is `rest`."""
         episode, total, weight = self.episode, 0.0, 1.0
-        while t < episode.length and weight > self._cutoff:
+        while t < end and weight > self._beyond.cutoff:
             reward, gamma = episode.rewards[t], episode.notes[t]
             t += 1
             state = episode.state(t)
             decay = self._lambda.at(state, episode.observations[t]) if t < episode.length else 0.0
             total += weight * (reward + gamma * (1 - decay) * self.v[state])
+            if notes_gradient:
+                self._beyond.add(state, 0, weight * gamma * (1 - decay))
             weight *= gamma * decay
-        return total
+        return total + weight * rest if t == end else total
 
 
 class OnlineLambdaReturn(WholeEpisodes, LambdaReturns, GeneralPrediction):

@@ -20,7 +20,9 @@ from rl_agents import (
     FeatureMatrix,
     QLearning,
     SampleAverage,
+    Sarsa,
     TDPrediction,
+    Uniform,
     policy_value,
     solve,
 )
@@ -233,6 +235,36 @@ def test_afterstates_learn_tic_tac_toe_sooner():
     assert np.mean(shared) > max(np.mean(without), 0.97)
 
 
+@pytest.mark.usefixtures("in_python")
+def test_an_update_by_hand_with_action_features_reaches_every_pair_that_shares_a_weight(tmp_path):
+    x = np.array([[[1, 0], [0, 1], [1, 1]], [[2, 0], [0, 0], [0, 3]], [[1, 2]] * 3])
+    agent = QLearning(Script(), 0.25, gamma=0.5, action_features=x, initial_values=[1, 2])
+    agent.update(0, 2, 4, 1, False)  # the error is 4 + 0.5 * 6 - 3
+    agent.save(tmp_path / "a")
+    agent = QLearning.load(tmp_path / "a")
+    assert agent.weights.tolist() == [2, 3]
+    assert (
+        agent.q_values.tolist() == agent.action_values([0, 1, 2]).tolist() == (x @ [2, 3]).tolist()
+    )
+
+
+def test_q_learning_diverges_on_bairds_counterexample_as_exercise_11_3_asks():
+    envs = gym.make("Baird-v0"), gym.Wrapper(gym.make("Baird-v0"))
+    baird = envs[0].unwrapped
+    first = baird.initial_action_weights
+    options = {"behaviour_policy": baird.behaviour_policy, "initial_values": first, "seed": 0}
+    fast, standard = (QLearning(e, 0.01, action_features=True, **options).learn(5000) for e in envs)
+    assert (fast.ran_compiled, fast.weights.tolist()) == (True, standard.weights.tolist())
+    assert np.linalg.norm(fast.weights) > 5 * np.linalg.norm(first)
+
+
+@pytest.mark.usefixtures("in_python")
+def test_shared_weights_can_start_at_random():
+    agent = Sarsa("ShortCorridor-v0", action_features=True, initial_values=Uniform(1, 2), n_steps=2)
+    assert 1 <= agent.weights.min() < agent.weights.max() <= 2
+    assert agent.learn(50).q_values.tolist() == [agent.weights[::-1].tolist()]
+
+
 def doubled_rewards():
     return gym.wrappers.TransformReward(rental(), lambda reward: 2 * reward)
 
@@ -246,6 +278,10 @@ def doubled_rewards():
         (lambda: QLearning(Script(), afterstates=[0, 1, 2]), "shape"),
         (lambda: QLearning(Script(), known_rewards=np.eye(3)), "needs afterstates"),
         (lambda: QLearning("BookMountainCar-v0", features=car_tiles(), afterstates=True), "finite"),
+        (lambda: QLearning("WindyGrid-v0", action_features=True), "carries no action_features"),
+        (lambda: QLearning(Script(), action_features=np.eye(3)), r"shape \(3, 3, features"),
+        (lambda: QLearning("Baird-v0", features="env", action_features=True), "not both"),
+        (lambda: QLearning("Baird-v0", SampleAverage(), action_features=True), "needs a table"),
         (lambda: DoubleQLearning(Script(), n_steps=2), "no n_steps"),
         (lambda: DoubleSarsa(Script(), target_policy=EpsilonGreedy(0)), "no target_policy"),
         (lambda: BatchTD(Script(), learning_rate=0.1), "no learning_rate"),

@@ -209,6 +209,26 @@ def test_the_offline_return_at_lambda_one_is_monte_carlo():
     assert_allclose(weights_after(OfflineLambdaReturn, ended=True, trace_decay=1), w)
 
 
+@pytest.mark.parametrize("ends", [True, False])
+@pytest.mark.parametrize("length", [40, 71])
+def test_each_offline_return_of_a_long_episode_uses_the_weights_as_they_then_stand(length, ends):
+    rng, w, x = np.random.default_rng(length), np.zeros(4), REAL.matrix
+    states, rewards, decays = (
+        rng.integers(6, size=length + 1),
+        rng.normal(size=length),
+        rng.random(6),
+    )
+    for t in range(length):
+        g = rewards[-1] + 0.9 * (not ends) * x[states[-1]] @ w
+        for k in range(length - 1, t, -1):
+            decay = decays[states[k]]
+            g = rewards[k - 1] + 0.9 * ((1 - decay) * x[states[k]] @ w + decay * g)
+        w += 0.2 * (g - x[states[t]] @ w) * x[states[t]]
+    options = {"features": REAL, "learning_rate": 0.2, "gamma": 0.9, "trace_decay": decays}
+    agent = on_script(OfflineLambdaReturn, 6, **options)
+    assert_allclose(agent.learn_from(Episode(states, [0] * length, rewards, ends)).weights, w)
+
+
 @pytest.mark.parametrize("agent", [OfflineLambdaReturn, OnlineLambdaReturn])
 def test_an_overlong_episode_is_learned_from_in_parts(agent):
     with pytest.warns(UserWarning, match="max_episode_steps=2"):

@@ -49,7 +49,7 @@ class Trace(Struct):
             raise ValueError(
                 f"{kind} traces need a table or binary features: use 'dutch' or 'accumulating'"
             )
-        self.cutoff, self.scale = check_cutoff(cutoff), 1.0
+        self.cutoff, self.scale = checks.number("trace_cutoff", cutoff, 0, 0.1), 1.0
         size = encoder.n_features * n_columns
         self.stored, self.is_live = np.zeros(size), np.zeros(size, bool)
         self.live = np.zeros(size, np.uint32)
@@ -165,10 +165,6 @@ class Trace(Struct):
             n_kept += 1 if is_kept else 0
             largest = max(largest, abs(value))
         self.n_live, self.scale, self.largest = n_kept, 1.0, largest
-
-
-def check_cutoff(cutoff: float) -> float:
-    return checks.number("trace_cutoff", cutoff, 0, 0.1)
 
 
 def _has_binary_features(encoder: Encoder) -> bool:
