@@ -47,7 +47,7 @@ class Watched(gym.Wrapper[Any, Any, Any, Any]):
         is_over = bool(terminated or truncated)
         for i, field in enumerate(recorder.fields):
             if is_over or not field.at_end:
-                recorder.infos[i] = field.read(info)
+                recorder.note_info(i, field.read(info), is_over)
         self._is_due = recorder.note(checks.reward(reward), is_over)
         return outcome
 

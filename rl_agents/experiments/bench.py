@@ -11,7 +11,7 @@ import numpy as np
 
 from rl_agents.core import envs
 from rl_agents.core.agent import Agent
-from rl_agents.core.compiling.structs import is_library
+from rl_agents.core.compiling.structs import Struct, is_library
 from rl_agents.core.running.world import World
 from rl_agents.experiments import gauges
 from rl_agents.experiments.any_agent import Watched
@@ -21,6 +21,9 @@ from rl_agents.experiments.plan import Plan
 from rl_agents.experiments.recorder import Recorder
 from rl_agents.experiments.settings import Case
 from rl_agents.experiments.tally import Tally, Totals
+
+_MOST_UNUSED_BYTES = 50_000_000
+_BYTES_PER_STRUCT = 4000  # besides its arrays
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,18 @@ class _Site:
         self._spare: envs.Env | None = None
         self._truths: dict[Any, gauges.Truth] = {}
         self._views: dict[bool, dict[str, Any] | None] = {}
+        self._unused: dict[Case, Agent] = {}
+        self._unused_bytes = 0
+
+    def keep(self, case: Case, agent: Agent) -> None:
+        """Save a new agent for its setting's runs: making it takes as long as twenty short ones."""
+        if self._unused_bytes < _MOST_UNUSED_BYTES:
+            self._unused[case] = agent
+            self._unused_bytes += sum(map(_bytes, agent.structs()))
+
+    def new_agent(self, case: Case, seed: int) -> Agent:
+        agent = self._unused.pop(case, None)
+        return case.make_agent(self.env, seed) if agent is None else agent
 
     @property
     def spare(self) -> envs.Env:
@@ -81,6 +96,10 @@ class _Site:
                 env.close()
 
 
+def _bytes(struct: Struct) -> int:
+    return _BYTES_PER_STRUCT + sum(getattr(part, "nbytes", 0) for part in struct._held.values())
+
+
 def _lasting_views(offer: Any, later_offer: Any) -> dict[str, Any]:
     views, later = (getattr(each, "info", {}) for each in (offer, later_offer))
     return {
@@ -96,8 +115,10 @@ class Bench:
     `between` is called every so often while compiled code runs.
     """
 
-    def __init__(self, plan: Plan, between: Callable[[], None] = lambda: None) -> None:
-        self._plan, self._between = plan, between
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.between: Callable[[], None] = lambda: None
+        self._recorder: Recorder | None = None
         self._site: _Site | None = None
 
     def close(self) -> None:
@@ -107,7 +128,7 @@ class Bench:
 
     def examine(self, case: Case, seed: int) -> Way:
         """Make the setting's agent once, so that any fault shows before the study starts."""
-        plan, site = self._plan, self._shared_site(case, seed)
+        plan, site = self.plan, self._shared_site(case, seed)
         agent = case.make_agent(site.env, seed)
         is_ours = isinstance(agent, Agent)
         if is_ours:
@@ -146,11 +167,16 @@ class Bench:
             and agent.weights_are_live
             and not (case.env.uses_seed() or case.agent.uses_seed())
         )
-        return Way(shapes, is_in_loop, is_together, tuple(in_python))
+        way = Way(shapes, is_in_loop, is_together, tuple(in_python))
+        if way.is_fast:
+            site.keep(case, agent)
+        return way
 
     def run(self, case: Case, way: Way, seeds: Sequence[int]) -> Totals:
-        plan = self._plan
-        recorder = Recorder(plan, way.sizes)
+        plan = self.plan
+        if self._recorder is None or self._recorder.sizes != way.sizes:
+            self._recorder = Recorder(plan, way.sizes)
+        recorder = self._recorder
         n_points, n_columns = recorder.rows.shape
         tally = Tally(n_points, n_columns, len(seeds) if plan.keep_runs else 0)
         if way.is_together:
@@ -183,7 +209,7 @@ class Bench:
         recorder: Recorder,
         tally: Tally,
     ) -> None:
-        plan, agent = self._plan, case.make_agent(site.env, seeds[0])
+        plan, agent = self.plan, site.new_agent(case, seeds[0])
         truths, weights_column = {}, gauges.NO_COLUMN
         for name, measure in plan.measures.items():
             if isinstance(measure, RmsError) and name not in way.in_python:
@@ -200,23 +226,23 @@ class Bench:
         loop.most_steps, loop.last_episode = agent._check_goal(plan.steps, plan.episodes)
         loop.longest_episode = plan.longest_episode
         loop.must_stop_early = plan.until is not None
-        loop.drive(partial(self._look, way, site, recorder, agent), self._between)
+        loop.drive(partial(self._look, way, site, recorder, agent), self.between)
         agent._warn(loop.any_inexact)
 
     def _run_watched(
         self, case: Case, way: Way, site: _Site, seed: int, recorder: Recorder, tally: Tally
     ) -> None:
-        env = Watched(site.env, self._plan, recorder, seed)
+        env = Watched(site.env, self.plan, recorder, seed)
         agent = case.make_agent(env, seed)
         diverged = env.train(agent, partial(self._look, way, site, recorder, agent, seed))
         n_rows = recorder.n_rows
-        if self._plan.until is not None and not env.is_stopped:
+        if self.plan.until is not None and not env.is_stopped:
             n_rows = min(n_rows, len(recorder.points) - 1)
-        tally.call("add", recorder.rows, n_rows, diverged)
+        tally.call("add", recorder.numbers, n_rows, diverged)
 
     def _look(self, way: Way, site: _Site, recorder: Recorder, agent: Any, seed: int) -> bool:
         """Take the probes that need Python, and return whether the run should stop."""
-        plan = self._plan
+        plan = self.plan
         is_counted = recorder.due >= recorder.first_averaged
         for (name, measure), shape in zip(plan.measures.items(), way.shapes, strict=True):
             if is_counted and name in way.in_python and isinstance(measure, Probe):

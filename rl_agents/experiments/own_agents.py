@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core.agent import Agent
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Flags, Floats, Integers, compiled
 from rl_agents.core.running.loop import PAUSED
 from rl_agents.core.running.seeds import SeedLoop
@@ -43,7 +44,10 @@ class RecordingLoop(SeedLoop):
         needs_python: bool,
     ) -> None:
         agent._log.enabled = False
-        super().__init__(agent, seeds, may_seed_directly=not needs_python)
+        super().__init__(agent, seeds)
+        self.seed_directly(0 if needs_python else len(seeds))
+        if self.n_direct:
+            self.world.attach()
         self.needs_python = needs_python
         self.recorder, self.gauges, self.tally = recorder, gauges, tally
         self.info_copy = np.zeros(1)
@@ -62,7 +66,8 @@ class RecordingLoop(SeedLoop):
             try:
                 while bursts.next() == PAUSED and not bursts.interrupted:
                     if self.is_waiting:
-                        self.is_stopped = look(int(self.seeds[self.n_done]))
+                        self.agent.seed = int(self.seeds[self.n_done])
+                        self.is_stopped = look(self.agent.seed)
                         self.is_waiting = False
                         self.last_step = 0 if self.is_stopped else self._step_to_stop_at()
                     between()
@@ -83,15 +88,21 @@ class RecordingLoop(SeedLoop):
     @compiled
     def update(self, action: int, reward: float, terminated: bool, truncated: bool) -> None:
         self.agent._learn_from(action, reward, terminated, truncated)
+        is_over = terminated or truncated
+        if rarely(len(self.info_addresses) > 0):
+            self._note_infos(is_over)
+        is_due = self.recorder.note(reward, is_over)
+        if rarely(is_over):
+            self.last_step = self._step_to_stop_at()
+        if rarely(is_due) and not self.agent._has_diverged():
+            self._look()
+
+    @compiled
+    def _note_infos(self, is_over: bool) -> None:
         for i in range(len(self.info_addresses)):
             self.copy(self.info_copy_address, self.info_addresses[i], 8)
             whole, number = self.info_copy_as_whole[0], self.info_copy[0]
-            self.recorder.infos[i] = whole if self.info_is_whole[i] else number
-        is_due = self.recorder.note(reward, terminated or truncated)
-        if terminated or truncated:
-            self.last_step = self._step_to_stop_at()
-        if is_due and not self.agent._has_diverged():
-            self._look()
+            self.recorder.note_info(i, whole if self.info_is_whole[i] else number, is_over)
 
     @compiled
     def _look(self) -> None:
@@ -106,4 +117,4 @@ class RecordingLoop(SeedLoop):
         n_rows = self.recorder.n_rows
         if self.must_stop_early and not self.is_stopped:
             n_rows = min(n_rows, len(self.recorder.points) - 1)
-        self.tally.add(self.recorder.rows, n_rows, diverged)
+        self.tally.add(self.recorder.numbers, n_rows, diverged)

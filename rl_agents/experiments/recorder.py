@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rl_agents.core.checks import MAX_COUNT
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Flags, Floats, Integers, Struct, compiled
 from rl_agents.experiments.measures import COUNTERS, Counter, Info
 from rl_agents.experiments.plan import Plan
@@ -21,7 +22,7 @@ class Recorder(Struct):
 
     Attributes:
         starts: Where in `sums` each measure that is no counter goes.
-        infos: The caller puts each `Info`'s latest value here.
+        fields: The `Info` measures, in the order that `note_info` numbers them.
     """
 
     by_episode: bool
@@ -31,10 +32,9 @@ class Recorder(Struct):
     sources: Integers  # for each column, (its entry of `sums`, its entry of `counts`)
     sums: Floats
     counts: Integers
-    infos: Floats
     info_columns: Integers
     info_at_end: Flags
-    rows: Floats  # (points, columns)
+    numbers: Floats  # a flat view of `rows`, which is (points, columns)
     n_rows: int
     due: int
     steps: int
@@ -45,7 +45,7 @@ class Recorder(Struct):
 
     def __init__(self, plan: Plan, sizes: list[int]) -> None:
         self.by_episode, self.points = plan.by == "episode", plan.points
-        self.first_averaged = plan.first_averaged or 0
+        self.first_averaged, self.sizes = plan.first_averaged or 0, sizes
         self.starts: dict[str, int] = {}
         sources: list[tuple[int, int]] = []
         for (name, measure), size in zip(plan.measures.items(), sizes, strict=True):
@@ -61,10 +61,11 @@ class Recorder(Struct):
         self.looks_always = bool(self.first_averaged and PER_LOOK in self.sources[:, 1])
         self.sums, self.counts = np.zeros(len(COUNTERS) + len(sources)), np.zeros(3, np.int64)
         infos = {name: m for name, m in plan.measures.items() if isinstance(m, Info)}
-        self.fields, self.infos = list(infos.values()), np.zeros(len(infos))
+        self.fields = list(infos.values())
         self.info_columns = np.array([self.starts[name] for name in infos], np.int64)
         self.info_at_end = np.array([info.at_end for info in self.fields], bool)
         self.rows = np.empty((len(self.points), len(sources)))
+        self.numbers = self.rows.reshape(-1)
 
     @compiled
     def begin(self) -> bool:
@@ -80,18 +81,19 @@ class Recorder(Struct):
     @compiled
     def note(self, reward: float, is_over: bool) -> bool:
         """Count a step. Return whether a look is due: then add to `sums`, and call `take`."""
-        sums = self.sums
         self.steps += 1
         self.total_reward += reward
         self.episode_return += reward
-        sums[REWARD] += reward
+        self.sums[REWARD] += reward
         self.counts[PER_STEP] += 1
-        for i in range(len(self.infos)):
-            if is_over or not self.info_at_end[i]:
-                sums[self.info_columns[i]] += self.infos[i]
-        if is_over:
+        if rarely(is_over):
             self.end_episode()
         return self.is_due()
+
+    @compiled
+    def note_info(self, i: int, value: float, is_over: bool) -> None:
+        if is_over or not self.info_at_end[i]:
+            self.sums[self.info_columns[i]] += value
 
     @compiled
     def end_episode(self) -> None:
@@ -112,16 +114,20 @@ class Recorder(Struct):
         sums[EPISODES] += self.episodes
         sums[STEPS] += self.steps
         self.counts[PER_LOOK] += 1
-        if now == point:
-            for column in range(len(self.sources)):
-                total, count = sums[self.sources[column, 0]], self.counts[self.sources[column, 1]]
-                self.rows[self.n_rows, column] = total / count if count else math.nan
-            self.n_rows += 1
-            self.due = self.points[self.n_rows] if self.n_rows < len(self.points) else MAX_COUNT
-        else:
+        if rarely(now != point):
             self.due = now + 1 if self.looks_always else point
-        if now == point or now < self.first_averaged:
-            self._clear()
+            if now < self.first_averaged:
+                self._clear()
+            return
+        n_columns = len(self.sources)
+        for column in range(n_columns):
+            source, count = self.sources[column, 0], self.counts[self.sources[column, 1]]
+            self.numbers[self.n_rows * n_columns + column] = (
+                sums[source] / count if count else math.nan
+            )
+        self.n_rows += 1
+        self.due = self.points[self.n_rows] if self.n_rows < len(self.points) else MAX_COUNT
+        self._clear()
 
     @compiled
     def _clear(self) -> None:

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from itertools import islice, product
 from numbers import Real
 from typing import Any
@@ -81,13 +82,20 @@ class Case:
 
     def make_agent(self, env: envs.Env, seed: int) -> Any:
         factory = self.agent.factory
-        is_seeded = "seed" not in self.agent.options and accepts(factory, "seed")
+        is_seeded = "seed" not in self.agent.options and _takes_seed(factory)
         return self.agent(seed, env=env, **{"seed": seed} if is_seeded else {})
 
 
-def accepts(function: Any, keyword: str) -> bool:
+def _takes_seed(factory: Any) -> bool:
+    return _class_takes_seed(factory) if isinstance(factory, type) else _has_seed(factory)
+
+
+def _has_seed(function: Any) -> bool:
     parameters = inspect.signature(function).parameters.values()
-    return any(p.name == keyword or p.kind is p.VAR_KEYWORD for p in parameters)
+    return any(p.name == "seed" or p.kind is p.VAR_KEYWORD for p in parameters)
+
+
+_class_takes_seed = lru_cache(_has_seed)  # other callables may not be hashable
 
 
 def spread(env: Any, agents: Any) -> list[Case]:

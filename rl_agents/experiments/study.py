@@ -10,7 +10,7 @@ from rl_agents.core import checks
 from rl_agents.core.storage.archive import PathLike
 from rl_agents.experiments.bench import Bench, Way
 from rl_agents.experiments.checkpoint import Checkpoint
-from rl_agents.experiments.plan import Plan, check_seeds, make_plan
+from rl_agents.experiments.plan import check_seeds, make_plan
 from rl_agents.experiments.results import Outcome, Results
 from rl_agents.experiments.settings import Case, spread
 from rl_agents.experiments.tally import Totals
@@ -61,13 +61,14 @@ def run_study(
     listed, cases = check_seeds(seeds), spread(env, agents)
     if n_jobs is not None and not (n_jobs := checks.count("n_jobs", n_jobs, -4096, 100_000)):
         raise ValueError("n_jobs must be a number of workers, or -1 for all cores")
-    ways = _examine(plan, cases, listed)
-    pieces = cut(plan, cases, ways, listed)
-    store = None if checkpoint is None else Checkpoint(checkpoint, plan)
     gathered = _Gathered(len(cases), len(listed))
     with ExitStack() as stack:
+        bench = stack.enter_context(closing(Bench(plan)))
+        ways = _examine(bench, cases, listed)
+        store = None if checkpoint is None else Checkpoint(checkpoint, plan)
+        finished = _finished(bench, cut(plan, cases, ways, listed), store, n_jobs)
         advance = _progress(stack, len(cases) * len(listed), progress_bar)
-        for piece, totals in stack.enter_context(closing(_finished(plan, pieces, store, n_jobs))):
+        for piece, totals in stack.enter_context(closing(finished)):
             gathered.add(piece, totals)
             advance(len(piece.seeds))
     outcomes = [
@@ -77,25 +78,26 @@ def run_study(
     return Results(outcomes, listed, plan.by, plan.points, plan.first_averaged)
 
 
-def _examine(plan: Plan, cases: list[Case], seeds: Sequence[int]) -> list[Way]:
-    ways, n_means = [], 0
-    with closing(Bench(plan)) as bench:
-        for case in cases:
-            try:
-                ways.append(bench.examine(case, seeds[0]))
-            except Exception as error:
-                error.add_note(f"In the setting {case.labels}")
-                raise
-            n_means += len(plan.points) * sum(ways[-1].sizes)
-            if n_means > MAX_MEANS or (plan.keep_runs and n_means * len(seeds) > MAX_KEPT):
-                raise ValueError(
-                    f"the results would be past the limit of {MAX_MEANS:,} means or {MAX_KEPT:,} "
-                    "kept numbers: record at fewer points, with at= or average="
-                )
+def _examine(bench: Bench, cases: list[Case], seeds: Sequence[int]) -> list[Way]:
+    plan, ways, n_means = bench.plan, [], 0
+    for case in cases:
+        try:
+            ways.append(bench.examine(case, seeds[0]))
+        except Exception as error:
+            error.add_note(f"In the setting {case.labels}")
+            raise
+        n_means += len(plan.points) * sum(ways[-1].sizes)
+        if n_means > MAX_MEANS or (plan.keep_runs and n_means * len(seeds) > MAX_KEPT):
+            raise ValueError(
+                f"the results would be past the limit of {MAX_MEANS:,} means or {MAX_KEPT:,} "
+                "kept numbers: record at fewer points, with at= or average="
+            )
     return ways
 
 
-def _finished(plan: Plan, pieces: list[Piece], store: Checkpoint | None, n_jobs: int | None) -> Any:
+def _finished(
+    bench: Bench, pieces: list[Piece], store: Checkpoint | None, n_jobs: int | None
+) -> Any:
     """Yield each piece with its totals, from the checkpoint if it is there."""
     missing = []
     for piece in pieces:
@@ -103,7 +105,7 @@ def _finished(plan: Plan, pieces: list[Piece], store: Checkpoint | None, n_jobs:
             yield piece, totals
         else:
             missing.append(piece)
-    answers: Any = run_pieces(plan, missing, n_jobs)
+    answers: Any = run_pieces(bench, missing, n_jobs)
     with closing(answers):
         for i, totals in answers:
             if store:

@@ -35,49 +35,55 @@ class Totals(NamedTuple):
 class Tally(Struct):
     """Sums deviations from the first number seen in each place, so the squares do not cancel."""
 
-    cells: Floats  # (points, columns, 4): count, first number, deviations, their squares
+    # Each has a place per point and column, end to end.
+    counts: Floats
+    firsts: Floats
+    deviations: Floats
+    squares: Floats
     infinities: Floats
     first_lost: Integers
     endings: Integers
     runs: Floats
+    n_columns: int
     n_runs: int
 
     def __init__(self, n_points: int, n_columns: int, n_kept: int) -> None:
-        self.cells = np.zeros((n_points, n_columns, 4))
-        self.infinities = np.zeros((n_points, n_columns))
+        size, self.n_columns = n_points * n_columns, n_columns
+        self.counts, self.firsts, self.deviations, self.squares, self.infinities = (
+            np.zeros(size) for _ in range(5)
+        )
         self.first_lost, self.endings = np.zeros(n_points, np.int64), np.zeros(3, np.int64)
-        self.runs = np.full((n_kept, n_points, n_columns), math.nan)
+        self.runs = np.full((n_kept, size), math.nan)
 
     @compiled
-    def add(self, rows: Floats, n_rows: int, diverged: bool) -> None:
+    def add(self, numbers: Floats, n_rows: int, diverged: bool) -> None:
         """Count a run that reached `n_rows` points. A NaN is a point with nothing to record."""
-        cells = self.cells
-        for point in range(n_rows):
-            for column in range(rows.shape[1]):
-                value = rows[point, column]
-                if math.isfinite(value):
-                    if cells[point, column, 0] == 0:
-                        cells[point, column, 1] = value
-                    deviation = value - cells[point, column, 1]
-                    cells[point, column, 0] += 1
-                    cells[point, column, 2] += deviation
-                    cells[point, column, 3] += deviation * deviation
-                elif math.isinf(value):
-                    self.infinities[point, column] += value
-        if len(self.runs):
-            for point in range(n_rows):
-                for column in range(rows.shape[1]):
-                    self.runs[self.n_runs, point, column] = rows[point, column]
-        is_short = n_rows < len(rows)
+        size, n_infinite = n_rows * self.n_columns, 0
+        for i in range(size):  # without a branch, the loop takes many places at a time
+            value, count, first = numbers[i], self.counts[i], self.firsts[i]
+            is_finite = abs(value) < math.inf
+            first = value if is_finite & (count == 0) else first
+            deviation = value - first if is_finite else 0.0
+            self.counts[i], self.firsts[i] = count + is_finite, first
+            self.deviations[i] += deviation
+            self.squares[i] += deviation * deviation
+            n_infinite += abs(value) == math.inf
+        for i in range(size if n_infinite else 0):
+            self.infinities[i] += numbers[i] if math.isinf(numbers[i]) else 0.0
+        for i in range(size if len(self.runs) else 0):
+            self.runs[self.n_runs, i] = numbers[i]
+        is_short = n_rows < len(self.first_lost)
         if is_short:
             self.first_lost[n_rows] += 1
         self.endings[DIVERGED if diverged else UNFINISHED if is_short else FINISHED] += 1
         self.n_runs += 1
 
     def totals(self) -> Totals:
-        counts, firsts, deviations, squares = np.moveaxis(self.cells, 2, 0)
-        shifts = deviations / np.maximum(counts, 1)
+        shifts = self.deviations / np.maximum(self.counts, 1)
         with np.errstate(over="ignore", invalid="ignore"):
-            squares = np.maximum(squares - shifts * deviations, 0)
-        rest = self.infinities, self.first_lost, self.endings, self.runs
-        return Totals(counts.copy(), firsts + shifts, squares, *rest)
+            squares = np.maximum(self.squares - shifts * self.deviations, 0)
+        shape = len(self.first_lost), self.n_columns
+        places = self.counts, self.firsts + shifts, squares, self.infinities
+        counts, means, squares, infinities = (each.reshape(shape) for each in places)
+        runs = self.runs.reshape(-1, *shape)
+        return Totals(counts, means, squares, infinities, self.first_lost, self.endings, runs)

@@ -43,21 +43,21 @@ def cut(plan: Plan, cases: list[Case], ways: list[Way], seeds: Sequence[int]) ->
     return pieces
 
 
-def run_pieces(plan: Plan, pieces: list[Piece], n_jobs: int | None) -> Iterator[tuple[int, Totals]]:
+def run_pieces(bench: Bench, pieces: list[Piece], n_jobs: int | None) -> Iterator[tuple[int, Totals]]:
     """Yield each piece's place in the list and its totals, as soon as it is done."""
     n_done = 0
     if n_jobs is None:
         n_jobs = _configured_jobs()
     if n_jobs is None:
         n_jobs = -1
-        for n_done, totals in enumerate(_while_quick(plan, pieces), 1):
+        for n_done, totals in enumerate(_while_quick(bench, pieces), 1):
             yield n_done - 1, totals
     if n_jobs == 1:
-        with closing(Bench(plan)) as bench:
-            for i, piece in enumerate(pieces):
-                yield i, bench.run(piece.case, piece.way, piece.seeds)
+        for i, piece in enumerate(pieces):
+            yield i, bench.run(piece.case, piece.way, piece.seeds)
     elif n_done < len(pieces):
-        yield from _through_joblib(plan, list(enumerate(pieces))[n_done:], n_jobs)
+        bench.close()
+        yield from _through_joblib(bench.plan, list(enumerate(pieces))[n_done:], n_jobs)
 
 
 def _configured_jobs() -> int | None:
@@ -72,7 +72,7 @@ class _TooSlowError(Exception):
     pass
 
 
-def _while_quick(plan: Plan, pieces: list[Piece]) -> Iterator[Totals]:
+def _while_quick(bench: Bench, pieces: list[Piece]) -> Iterator[Totals]:
     """Run the first pieces in this process, for as long as workers would not pay."""
     spent = of_this_piece = 0.0
     last = time.perf_counter()
@@ -85,7 +85,8 @@ def _while_quick(plan: Plan, pieces: list[Piece]) -> Iterator[Totals]:
         if of_this_piece > _PATIENCE and n_left > 1:
             raise _TooSlowError
 
-    with closing(Bench(plan, keep_time)) as bench, suppress(_TooSlowError):
+    bench.between = keep_time
+    with suppress(_TooSlowError):
         for n_done, piece in enumerate(pieces):
             n_left = len(pieces) - n_done
             is_long = spent > _PATIENCE / 2 and spent / n_done * n_left > _WORTH_WORKERS

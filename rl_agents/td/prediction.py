@@ -6,6 +6,7 @@ import numpy as np
 
 from rl_agents.core import checks, envs
 from rl_agents.core.bases.prediction import StateValueAgent
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.parts.by_state import ByState, make_by_state
 from rl_agents.core.parts.step_sizes import LearningRate
@@ -81,12 +82,19 @@ class TDPrediction(TDAgent, StateValueAgent):
             self._arguments["interest"] = self._interest.setting
 
     @compiled
+    def _act(self, state: int) -> int:
+        if self.encoder.masks.shape[1] > 1:
+            return self.policy.choose(self.v, state, self.rng)
+        self.rng.bits()  # a Markov reward process leaves no choice, but the draw keeps the stream
+        return 0
+
+    @compiled
     def _update(
         self, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
         target = self._target(reward, next_state, terminated)
         state, action, target, ratio = self.window.extend(self, state, action, target)
-        error = self._sum_of_errors() if self._sums_errors else target - self.v[state]
+        error = self._sum_of_errors() if rarely(self._sums_errors) else target - self.v[state]
         i = self.window.place(self.window.tau)
         error *= ratio * self.window.ratio(self, i) * self._emphases[i]
         self.average.learn(error)
@@ -114,7 +122,7 @@ class TDPrediction(TDAgent, StateValueAgent):
     def _note_step(self, t: int, next_state: int, terminated: bool) -> None:
         window = self.window
         i = window.place(t)
-        if self._sums_errors:
+        if rarely(self._sums_errors):
             target = self._target(window.rewards[i], next_state, terminated)
             self._errors[i] = target - self.v[window.states[i]]
         if not terminated:
@@ -127,7 +135,7 @@ class TDPrediction(TDAgent, StateValueAgent):
     @compiled
     def _emphasize(self, t: int, state: int) -> None:
         """M_t = I_t + gamma^n M_(t-n), for the state just reached (Equation 9.26)."""
-        if self._has_interest:
+        if rarely(self._has_interest):
             window, emphasis = self.window, self._interest.at(state, self._observation)
             if t >= window.n:
                 emphasis += (

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
 from rl_agents.core.parts.encoders import Encoder
@@ -82,25 +83,30 @@ class Window(OneStep):
         i = self.place(self.t)
         self.n_unpaid = 0 if self.rewards[self.place(self.t - 1)] else self.n_unpaid + 1
         self.states[i], self.actions[i], self.rewards[i] = state, action, reward
-        if self.is_off_policy:
+        if rarely(self.is_off_policy):
             self.chances[i] = self.chance(agent, state, action)
             self.next_action = NONE
         agent._note_step(self.t, next_state, ended)
         self.t += 1
-        self._update_down_to(self.n - 1, agent, next_state, ended)
+        if self.t - self.tau >= self.n:
+            self._update_oldest(agent, state, action, reward, next_state, ended)
 
     @compiled
     def flush(self, agent: "TDAgent", last_state: int, terminated: bool) -> None:
-        self._update_down_to(0, agent, last_state, terminated)
+        i = self.place(self.t - 1)
+        state, action, reward = self.states[i], self.actions[i], self.rewards[i]
+        while self.tau < self.t:
+            self._update_oldest(agent, state, action, reward, last_state, terminated)
         self.t, self.tau, self.next_action = 0, 0, NONE
 
     @compiled
-    def _update_down_to(self, n_left: int, agent: "TDAgent", next_state: int, ended: bool) -> None:
-        i = self.place(self.t - 1)
-        while self.t - self.tau > n_left:
-            self.next_ratio = agent._next_ratio(next_state) if self.weighs and not ended else 1.0
-            agent._update(self.states[i], self.actions[i], self.rewards[i], next_state, ended)
-            self.tau += 1
+    def _update_oldest(
+        self, agent: "TDAgent", state: int, action: int, reward: float, next_state: int, ended: bool
+    ) -> None:
+        """The arguments are the latest step."""
+        self.next_ratio = agent._next_ratio(next_state) if self.weighs and not ended else 1.0
+        agent._update(state, action, reward, next_state, ended)
+        self.tau += 1
 
     @compiled
     def extend(
@@ -122,7 +128,7 @@ class Window(OneStep):
     @compiled
     def ratio(self, agent: "TDAgent", i: int) -> float:
         """rho of the step at place i, by the target policy as it stands now."""
-        if not self.is_off_policy:
+        if not rarely(self.is_off_policy):
             return 1.0
         target = agent.target_policy.probability(agent._learned, self.states[i], self.actions[i])
         return target / self.chances[i]

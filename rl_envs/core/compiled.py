@@ -8,26 +8,17 @@ from numba import types
 from numpy.typing import NDArray
 
 from rl_envs.core.env import RESETS, STEPS
-from rl_envs.core.jit import (
-    Stored,
-    address_of,
-    build,
-    build_shared,
-    context_at,
-    generator_at,
-    words_at,
-)
+from rl_envs.core.jit import Stored, build, build_shared, context_at, words_at
+from rl_envs.core.pcg import address_of, seed_stream, stream_at
 from rl_envs.core.rules import Rules, start_anywhere
-from rl_envs.core.seeding import place_of_low_half, seed_generator
 from rl_envs.core.trail import record
 
-_GENERATOR, _LOW_HALF, _CLOCK_ADDRESS = range(3)
+_STREAM, _CLOCK_ADDRESS = range(2)
 
 
 class _Context(NamedTuple):
-    # These three come first, where code that knows nothing of the rules can find them.
-    generator: int  # its address
-    low_half: int
+    # These two come first, where code that knows nothing of the rules can find them.
+    stream: int  # the address of the generator's words
     clock_address: int
     rules: Rules
     state: NDArray[Any]
@@ -48,7 +39,7 @@ class CompiledStep:
 
     def __init__(self, info: dict[str, NDArray[Any]], *parts: Any) -> None:
         """The arguments after `info` are `_Context`'s, from `rules` on."""
-        env = _Context(0, place_of_low_half() or 0, 0, *parts)
+        env = _Context(0, 0, *parts)
         env = env._replace(clock_address=env.clock.ctypes.data)
         self._stored = Stored(env)
         self._rng: np.random.Generator | None = None
@@ -64,22 +55,23 @@ class CompiledStep:
         self.reset: int = build(numba.cfunc, _reset, reset, kind).address
         self.step: int = build(numba.cfunc, _step, step, kind).address
 
-    def draw_from(self, rng: np.random.Generator) -> None:
-        """Follow the env's generator, which each seeded reset replaces."""
-        if rng is not self._rng:
-            self._stored.words[_GENERATOR], self._rng = address_of(rng), rng
+    def draws_from(self, rng: np.random.Generator) -> bool:
+        """Follow the env's generator, which each seeded reset replaces. False if we cannot."""
+        if (address := address_of(rng)) is not None:
+            self._stored.words[_STREAM], self._rng = address, rng  # which keeps the words alive
+        return address is not None
 
 
 def seed_address() -> int | None:
     """Of the one `seed` that serves every context."""
-    if place_of_low_half() is None or numba.config.DISABLE_JIT:
+    if numba.config.DISABLE_JIT:
         return None
     return build_shared(_seed, types.void(types.intp, types.int64)).address
 
 
 def _seed(context: int, seed: int) -> None:
     words = words_at(context)
-    seed_generator(words[_GENERATOR], seed, np.int64(words[_LOW_HALF]))  # type: ignore[arg-type]
+    seed_stream(words[_STREAM], seed)
     words_at(words[_CLOCK_ADDRESS])[RESETS] = 0
 
 
@@ -88,9 +80,9 @@ def _reset(context: Any, observation: Any, mask: Any) -> None:
     if not env.clock[RESETS]:  # it has just been seeded
         for i in range(len(env.state)):
             env.state[i] = 0
-        env.rules.begin(env.state, generator_at(env.generator))
-    env.rules.reset(env.state, generator_at(env.generator))
-    start_anywhere(env.starts, env.state, generator_at(env.generator))
+        env.rules.begin(env.state, stream_at(env.stream))
+    env.rules.reset(env.state, stream_at(env.stream))
+    start_anywhere(env.starts, env.state, stream_at(env.stream))
     env.clock[RESETS] += 1
     env.clock[STEPS] = 0
     _observe(env.state, env.box_size, env.masks, observation, mask)
@@ -100,7 +92,7 @@ def _reset(context: Any, observation: Any, mask: Any) -> None:
 
 def _step(context: Any, action: int, observation: Any, mask: Any, reward: Any) -> int:
     env = context_at(context)
-    reward[0], terminated = env.rules.step(env.state, action, generator_at(env.generator))
+    reward[0], terminated = env.rules.step(env.state, action, stream_at(env.stream))
     env.clock[STEPS] += 1
     _observe(env.state, env.box_size, env.masks, observation, mask)
     _remember(env.ring, env.clock[STEPS], action, reward[0], env.state)

@@ -216,8 +216,8 @@ class BookEnv(gym.Env[Any, Any]):
             parts = self._state_array, size, self._masks, self._clock_array, ring, self._visits
             starts = self._all_starts if anywhere else None
             self._compiled[anywhere] = CompiledStep(info, self.rules, *parts, starts)
-        self._compiled[anywhere].draw_from(self.np_random)
-        return self._compiled[anywhere]
+        offer = self._compiled[anywhere]
+        return offer if offer.draws_from(self.np_random) else None
 
     def compiled_seed(self) -> int | None:
         """A C function after which the compiled `reset` does what `reset(seed=...)` does."""

@@ -1,6 +1,5 @@
 """The bridge to Numba: compiles functions that run a problem's rules over a stored context."""
 
-import ctypes
 import hashlib
 import inspect
 from functools import cache
@@ -11,7 +10,6 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import (
@@ -30,10 +28,6 @@ from rl_envs.core.search import allow_locate
 # Counting references to arrays would cost more than the step itself.
 OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-_GENERATOR = numba.typeof(np.random.default_rng(0))
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
 
 
 class AddressOf(types.CPointer):
@@ -107,7 +101,7 @@ def _compile(decorator: Any, function: Any, signature: Any, variant: str | None)
     """Keep the code on disk, unless `variant` is None."""
     _allow_callees(function)
     # Numba's cache notices edits to one file only, so the name carries a digest of all of ours.
-    key = f"{variant} {numba.config.BOUNDSCHECK}".encode()
+    key = f"{variant} {np.__version__} {numba.config.BOUNDSCHECK}".encode()
     twin = FunctionType(function.__code__, function.__globals__)
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(_SOURCES + key).hexdigest()[:16]}"
     options = OPTIONS | {"pipeline_class": _CCompiler if decorator is numba.cfunc else Compiler}
@@ -133,29 +127,6 @@ def context_at(typing: Any, pointer: Any) -> Any:
         return context.unpack_value(builder, pointer.dtype, arguments[0])
 
     return pointer.dtype(pointer), generate
-
-
-def address_of(rng: np.random.Generator) -> int:
-    """Where NumPy keeps the generator's `bitgen_t`. Passing `rng` itself costs ten times more."""
-    return _capsule_pointer(rng.bit_generator.capsule, b"BitGenerator")
-
-
-@intrinsic
-def generator_at(typing: Any, address: Any) -> Any:
-    """The way back from `address_of`, in compiled code."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        rng = cgutils.create_struct_proxy(_GENERATOR)(context, builder)
-        bits = cgutils.create_struct_proxy(types.NumPyRandomBitGeneratorType("bit_generator"))
-        bits = bits(context, builder)
-        words = builder.inttoptr(arguments[0], cgutils.intp_t.as_pointer())
-        names = ("state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double")
-        for i, name in enumerate(names):
-            setattr(bits, name, builder.load(cgutils.gep(builder, words, i)))
-        rng.bit_generator = bits._getvalue()
-        return rng._getvalue()
-
-    return _GENERATOR(address), generate
 
 
 @intrinsic

@@ -1,9 +1,11 @@
-"""NumPy's PCG64 generator as four words in an array, which compiled rules step inline.
+"""NumPy's PCG64 generator as four words, which compiled code seeds and steps inline.
 
 A `Stream` stands in for a `Generator` in the rules: `random()` and `standard_normal()` give the
-same bits.
+same bits. Its words are a row of an array, or those of NumPy's own generator.
 """
 
+import ctypes
+import sys
 from typing import Any
 
 import numpy as np
@@ -20,24 +22,61 @@ from numba.extending import (
 from numba.np.random.distributions import random_standard_normal
 from numba.np.random.generator_core import next_double, next_uint64
 
-from rl_envs.core.jit import OPTIONS
+from rl_envs.core.jit import OPTIONS, words_at
 from rl_envs.core.rules import random_if
+from rl_envs.core.seeding import seed_words
 
-N_WORDS = 4  # the state, then the increment, each with its low half first
+N_WORDS = 4  # the two halves of the state, then those of the increment
 _MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 _WORD, _WIDE = ir.IntType(64), ir.IntType(128)
 
 
-def words_of(rng: np.random.Generator) -> tuple[int, ...]:
+def _find_words() -> tuple[int | None, int]:
+    """How far into a `PCG64` object its words lie, and which of two is the low half.
+
+    NumPy promises neither. The high half is first where C has no 128-bit type, as on Windows.
+    """
+    bits: Any = np.random.PCG64(0)
+    bits.state = {**bits.state, "state": {"state": 1, "inc": 3}}
+    offset = ctypes.c_size_t.from_address(bits.ctypes.state_address).value - id(bits)
+    if 0 <= offset <= sys.getsizeof(bits) - 8 * N_WORDS:
+        found = list((ctypes.c_uint64 * N_WORDS).from_address(id(bits) + offset))
+        if found in ([1, 0, 3, 0], [0, 1, 0, 3]):
+            return offset, found.index(1)
+    return None, 0
+
+
+_OFFSET, _LOW = _find_words()
+_HIGH = 1 - _LOW
+
+
+def address_of(rng: np.random.Generator) -> int | None:
+    """Of the generator's own words. None if it is of another kind, or they cannot be found."""
+    bits = rng.bit_generator
+    return id(bits) + _OFFSET if type(bits) is np.random.PCG64 and _OFFSET is not None else None
+
+
+def words_of(rng: np.random.Generator) -> list[int]:
     numbers = rng.bit_generator.state["state"]
-    return divmod(numbers["state"], 2**64)[::-1] + divmod(numbers["inc"], 2**64)[::-1]
+    return [divmod(numbers[name], 2**64)[i] for name in ("state", "inc") for i in (_HIGH, _LOW)]
 
 
 def generator_of(words: list[int]) -> np.random.Generator:
-    bits = np.random.PCG64(0)
-    numbers = {"state": words[0] | words[1] << 64, "inc": words[2] | words[3] << 64}
-    bits.state = {**bits.state, "state": numbers}
+    bits: Any = np.random.PCG64(0)
+    state, increment = (words[i + _LOW] | words[i + _HIGH] << 64 for i in (0, 2))
+    bits.state = {**bits.state, "state": {"state": state, "inc": increment}}
     return np.random.Generator(bits)
+
+
+def seed_stream(address: int, seed: int) -> None:
+    """Give the words at an address the values that `np.random.default_rng(seed)` starts with."""
+    words, one = words_at(address), np.uint64(1)
+    # A kernel cannot allocate, so the words serve as the pool first.
+    start_high, start_low, high, low = seed_words(seed, words)
+    words[2 + _LOW], words[2 + _HIGH] = low << one | one, high << one | low >> np.uint64(63)
+    words[_LOW] = words[2 + _LOW] + start_low
+    words[_HIGH] = words[2 + _HIGH] + start_high + np.uint64(words[_LOW] < start_low)
+    stream_at(address).random()
 
 
 class Stream(types.CPointer):
@@ -63,11 +102,21 @@ def stream_in(typing: Any, words: Any, row: Any) -> Any:
 
 
 @intrinsic
+def stream_at(typing: Any, address: Any) -> Any:
+    """The way back from `address_of`, in compiled code."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], _WORD.as_pointer())
+
+    return Stream()(address), generate
+
+
+@intrinsic
 def _next_word(typing: Any, stream: Any, advances: Any) -> Any:
     """The next output. The state moves on only if `advances`, and no branch depends on that."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        places = [builder.gep(arguments[0], [_WORD(i)]) for i in range(N_WORDS)]
+        places = [builder.gep(arguments[0], [_WORD(i)]) for i in (_LOW, _HIGH, 2 + _LOW, 2 + _HIGH)]
         words = [builder.load(place) for place in places]
         state, increment = (
             builder.or_(builder.zext(low, _WIDE), builder.shl(builder.zext(high, _WIDE), _WIDE(64)))

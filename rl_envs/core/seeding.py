@@ -1,49 +1,20 @@
-"""Seeds a PCG64 generator in compiled code, to the state that `np.random.default_rng` gives.
+"""NumPy's `SeedSequence` for compiled code. NumPy promises to keep its output as it is."""
 
-NumPy promises to keep `SeedSequence` and PCG64 as they are, but not where a generator holds its
-numbers. So they are written only if `place_of_low_half` finds them.
-"""
-
-import ctypes
-import sys
-from functools import cache
 from typing import Any
 
 import numpy as np
-
-from rl_envs.core.jit import generator_at, words_at
 
 _32_BITS = 2**32 - 1
 _POOL = 4  # words of 32 bits
 
 
-@cache
-def place_of_low_half() -> int | None:
-    """Among the two words of a 128-bit number: 0, or 1 where C has no such type, as on Windows."""
-    bits = np.random.PCG64(0)
-    bits.state = {**bits.state, "state": {"state": 1, "inc": 3}, "has_uint32": 1, "uinteger": 0}
-    numbers, has_spare = (ctypes.c_uint64 * 2).from_address(bits.ctypes.state_address)
-    if has_spare != 1 or not id(bits) <= numbers <= id(bits) + sys.getsizeof(bits) - 32:
-        return None
-    found = tuple((ctypes.c_uint64 * 4).from_address(numbers))
-    return {(1, 0, 3, 0): 0, (0, 1, 0, 3): 1}.get(found)
-
-
-def seed_generator(address: int, seed: int, low: int) -> None:
-    """`address` is a PCG64's `bitgen_t`, and `low` is `place_of_low_half()`."""
-    own = words_at(words_at(address)[0])
-    numbers, own[1] = words_at(own[0]), 0  # the second word is what is left of a 32-bit draw
-    _fill_pool(numbers, seed)  # a kernel cannot allocate, so their place serves as the pool
-    start_high, factor = _from_pool(numbers, 0, 0x8B51F9DD)
-    start_low, factor = _from_pool(numbers, 2, factor)
-    stream_high, factor = _from_pool(numbers, 0, factor)
-    stream_low, factor = _from_pool(numbers, 2, factor)
-    one, high = np.uint64(1), 1 - low
-    numbers[2 + low] = stream_low << one | one
-    numbers[2 + high] = stream_high << one | stream_low >> np.uint64(63)
-    numbers[low] = numbers[2 + low] + start_low
-    numbers[high] = numbers[2 + high] + start_high + np.uint64(numbers[low] < start_low)
-    generator_at(address).random()  # PCG's seeding ends with one step
+def seed_words(seed: int, pool: Any) -> tuple[Any, Any, Any, Any]:
+    """`SeedSequence(seed).generate_state(4, np.uint64)`. `pool` is room for four numbers."""
+    _fill_pool(pool, seed)
+    first, factor = _from_pool(pool, 0, 0x8B51F9DD)
+    second, factor = _from_pool(pool, 2, factor)
+    third, factor = _from_pool(pool, 0, factor)
+    return first, second, third, _from_pool(pool, 2, factor)[0]
 
 
 def _fill_pool(pool: Any, seed: int) -> None:

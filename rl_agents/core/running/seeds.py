@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,12 +41,23 @@ class Runs:
     episode_lengths: list[Integers] | None
 
 
-class SeedLoop(Loop):
-    """Before each run, puts back the memory that the agent had when it was new.
+def _run_apart(loop: Loop) -> int:
+    """Inlined among the code between runs, the steps would lose registers and a quarter's speed."""
+    return loop.run()
 
-    `may_seed_directly` allows the env's compiled `seed`. That leaves `np_random_seed` behind, so it
-    is for runs during which no Python looks at the env.
-    """
+
+@cache
+def _allow_run_apart() -> None:
+    from numba.extending import register_jitable
+
+    from rl_agents.core.compiling.inlining import InlinedCompiler
+
+    options = {"forceinline": False, "no_cfunc_wrapper": True, "pipeline_class": InlinedCompiler}
+    register_jitable(**options)(_run_apart)
+
+
+class SeedLoop(Loop):
+    """Before each run, puts back the memory that the agent had when it was new."""
 
     seeds: Integers
     n_done: int
@@ -56,17 +68,25 @@ class SeedLoop(Loop):
     blocks: Integers  # rows of (address, bytes) of all that learning changes
     first_contents: int  # the address of the blocks' copies, end to end
     direct_seed: Any
-    seeds_directly: bool
+    n_direct: int  # so many of the runs may be seeded by it
 
-    def __init__(self, agent: "Agent", seeds: Integers, *, may_seed_directly: bool = True) -> None:
+    def __init__(self, agent: "Agent", seeds: Integers) -> None:
         super().__init__(agent, World(agent.env, agent._incoming, may_go_direct=True))
+        _allow_run_apart()
         self.seeds, self.copy = seeds, _memmove
         blocks = _changing_memory(agent) if len(seeds) > 1 else {}
         self.blocks = np.array(list(blocks.items()), np.int64).reshape(-1, 2)
         self._first_contents = np.empty(sum(blocks.values()), np.uint8)
         self.first_contents = self._first_contents.ctypes.data
-        address = self.world.seed_address() if may_seed_directly and len(seeds) > 2 else None
-        self.direct_seed, self.seeds_directly = _Seed(address or 0), bool(address)
+        self.direct_seed = _Seed()
+
+    def seed_directly(self, n_runs: int) -> None:
+        """Let the first runs use the env's compiled `seed`, if it has one and has been reset.
+
+        That leaves `np_random_seed` behind, so it is for runs after which no Python sees the env.
+        """
+        if n_runs > 1 and (address := self.world.seed_address()):
+            self.direct_seed, self.n_direct = _Seed(address), n_runs
 
     @compiled
     def run_seeds(self) -> int:
@@ -79,7 +99,7 @@ class SeedLoop(Loop):
                 self._seed_env(self.seeds[self.n_done])
                 self.is_started = True
                 self.begin_run()
-            status = self.run()
+            status = _run_apart(self)
             if status != FINISHED and status != DIVERGED:
                 return status
             if self.is_waiting:
@@ -101,9 +121,8 @@ class SeedLoop(Loop):
 
     @compiled
     def _seed_env(self, seed: int) -> None:
-        """The first and the last go through Python, so the env ends as after that seed alone."""
         world = self.world
-        if self.seeds_directly and world.is_direct and self.n_done + 1 < len(self.seeds):
+        if world.is_direct and self.n_done < self.n_direct:
             self.direct_seed(world.context, seed)
         else:
             world.seed = seed
@@ -125,6 +144,7 @@ class _KeepingLoop(SeedLoop):
 
     def __init__(self, agent: "Agent", seeds: Integers) -> None:
         super().__init__(agent, seeds)
+        self.seed_directly(len(seeds) - 1)  # so that the env ends as after the last seed alone
         self.weights = np.empty((len(seeds), *agent.weights.shape))
         self.results = np.array([self.weights.ctypes.data, *_block(agent.weights)])
         self.total_rewards = np.zeros(len(seeds))
