@@ -19,7 +19,7 @@ from rl_agents import (
     solve_average_reward,
 )
 from rl_book import problems
-from rl_book.solving import figure
+from rl_book.wording import rounded
 
 _N_EPISODES = 100
 _MOST_STEPS = 2000
@@ -38,7 +38,7 @@ def judge(agent: Agent, env: gym.Env[Any, Any], seed: int | None) -> None:
 
 
 def seeks_gain(agent: Agent, env: gym.Env[Any, Any]) -> bool:
-    return getattr(env.unwrapped, "gamma", 1) is None and agent.gamma == 1
+    return problems.is_average_reward(env) and agent.gamma == 1
 
 
 def only_predicts(agent: Agent, env: gym.Env[Any, Any]) -> bool:
@@ -73,18 +73,18 @@ def _exactly(agent: Agent, env: gym.Env[Any, Any]) -> None:
     value = float(values[starts] @ inner.initial_state_distrib[starts])
     is_aliased = problems.hides_states(env)
     optimal = "optimal if the state were seen" if is_aliased else "optimal"
-    print(f"{_policy(agent)} exact value: {figure(value)} ({optimal}: {figure(best)})")
+    print(f"{_policy(agent)} exact value: {rounded(value)} ({optimal}: {rounded(best)})")
     if is_aliased and not hasattr(agent, "policy_probabilities"):
         print("Some states look alike, so the best policy may be random, which no greedy one is.")
     elif value == -math.inf:
         print("It may never reach the goal. Try --decay, more steps or a smaller learning rate.")
     elif agent.gamma == 1 and _every_step_costs_one(inner):
-        print(f"Path length: {figure(-value)} steps (optimal: {figure(-best)})")
+        print(f"Path length: {rounded(-value)} steps (optimal: {rounded(-best)})")
 
 
 def _gain(agent: Agent, env: gym.Env[Any, Any]) -> None:
     gain, best = policy_average_reward(env, agent).gain, solve_average_reward(env).gain
-    print(f"{_policy(agent)} exact reward per step: {figure(gain)} (optimal: {figure(best)})")
+    print(f"{_policy(agent)} exact reward per step: {rounded(gain)} (optimal: {rounded(best)})")
 
 
 def _policy(agent: Agent) -> str:

@@ -81,6 +81,15 @@ def has_model(env: gym.Env[Any, Any]) -> bool:
     return hasattr(env.unwrapped, "initial_state_distrib")
 
 
+def has_episodes(env: gym.Env[Any, Any]) -> bool:
+    is_limited = env.spec is not None and env.spec.max_episode_steps is not None
+    return is_limited or not getattr(env.unwrapped, "continuing", False)
+
+
+def is_average_reward(env: gym.Env[Any, Any]) -> bool:
+    return getattr(env.unwrapped, "gamma", 1) is None
+
+
 def has_one_action(env: gym.Env[Any, Any]) -> bool:
     return getattr(env.action_space, "n", None) == 1
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 
 from rl_agents import Exponential
+from rl_book import problems
 from rl_envs import FiniteEnv
 
 _PLAIN_TD = ("QLearning", "Sarsa", "ExpectedSarsa", "DoubleQLearning")
@@ -100,7 +101,7 @@ _OTHER = Recipe("QLearning", {"epsilon": 0.1}, "our general settings", steps=200
 def recipe_for(env_id: str, env: gym.Env[Any, Any]) -> Recipe:
     if env_id in RECIPES:
         return RECIPES[env_id]
-    if getattr(env.unwrapped, "gamma", 1) is None:
+    if problems.is_average_reward(env):
         return _AVERAGE_REWARD
     if isinstance(env.unwrapped, FiniteEnv):
         return _FINITE

@@ -1,5 +1,6 @@
 """Writes the commands' pictures and GIFs."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,25 +8,37 @@ import gymnasium as gym
 from PIL import Image
 
 from rl_agents import atomic_write, record_gif
-from rl_book.windows import counted
+from rl_book.wording import counted
 
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".pdf": "PDF"}
 _MOST_SECONDS = 20
 _MOST_STEPS = 400
 
 
 def check_targets(*paths: Path | None) -> None:
     """Fail before the work, not after it."""
+    taken = set()
     for path in filter(None, paths):
-        if path.is_dir():
+        target = path.resolve()
+        if target.is_dir():
             raise IsADirectoryError(f"{path} is a folder: name a file to write")
+        folder = next(parent for parent in target.parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise OSError(f"{path} cannot be written: {folder} is not a folder you can write in")
+        if target in taken:
+            raise ValueError(f"{path} is named twice, and one file would replace the other")
+        taken.add(target)
+
+
+def picture_format(path: Path) -> str:
+    if path.suffix.lower() not in _FORMATS:
+        raise ValueError(f"{path} must end in .png, .jpg or .pdf")
+    return _FORMATS[path.suffix.lower()]
 
 
 def write_picture(picture: Image.Image, path: Path) -> None:
-    kind = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".pdf": "PDF"}.get(path.suffix.lower())
-    if kind is None:
-        raise ValueError(f"{path} must end in .png, .jpg or .pdf")
     with atomic_write(path) as file:
-        picture.save(file, kind, quality=95)
+        picture.save(file, picture_format(path), quality=95)
     print(f"Wrote the picture to {path}")
 
 

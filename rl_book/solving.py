@@ -8,11 +8,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from rl_agents import solve, solve_average_reward
 from rl_book import problems, showing
 from rl_book.problems import Problem
-from rl_book.windows.solutions import Answer, Sweeps, solution_layers
-from rl_envs import Dashboard, FiniteEnv, Overlay, draw
+from rl_book.windows.solutions import Answer, Sweeps, overlay_of, solution
+from rl_book.wording import rounded
+from rl_envs import Dashboard, FiniteEnv, draw
 
 _MOST_LINES = 120
 _ARROWS = {
@@ -39,6 +39,8 @@ def solve_and_show(
     """`sweeps` names a method to watch. Unless we `insist`, what has no picture needs no window."""
     problem = problems.find(typed_id)
     showing.check_targets(picture)
+    if picture:
+        showing.picture_format(picture)
     env = problem.make()
     inner: Any = env.unwrapped
     if not problems.has_model(env):
@@ -48,14 +50,14 @@ def solve_and_show(
     is_drawn = isinstance(inner, FiniteEnv)
     if (picture or insist) and not is_drawn:
         raise problem.refusal("has no picture of its solution: only those of `rl-book list` do")
-    is_average = gamma is None and inner.gamma is None
+    is_average = gamma is None and problems.is_average_reward(env)
     if sweeps and is_average:
         raise ValueError(f"{problem} is an average-reward task: to watch sweeps, pass --gamma")
     sweeping = Sweeps(problem, env, gamma, sweeps) if sweeps else None
-    best: Any = solve_average_reward(env) if is_average else solve(env, gamma=gamma)
+    best = solution(env, gamma)
     facts = _print_solution(problem, env, best, is_average)
     if picture:
-        showing.write_picture(draw(env, Overlay(**solution_layers(best))), picture)
+        showing.write_picture(draw(env, overlay_of(best)), picture)
     if window and is_drawn:
         sys.stdout.flush()
         (sweeping or Answer(problem, env, best, facts)).run(window)
@@ -75,19 +77,14 @@ def _print_solution(
     facts = {"states": f"{n_states:,}", "gamma": "none" if is_average else f"{best.gamma:g}"}
     if headline is not None:
         kind = "reward per step" if is_average else "value from the start"
-        facts[kind] = figure(headline)
-        print(f"{kind.capitalize() if n_actions == 1 else 'Optimal ' + kind}: {figure(headline)}")
+        facts[kind] = rounded(headline)
+        print(f"{kind.capitalize() if n_actions == 1 else 'Optimal ' + kind}: {rounded(headline)}")
     if best.error_bound is None:
         print(f"Bellman residual: {best.residual:.1g}")
     else:
         print(f"This is exact to within {best.error_bound:.1g}")
     print(*_policy_lines(env.unwrapped, best), sep="\n")
     return facts
-
-
-def figure(value: float) -> str:
-    """Six digits, and 0 for what only rounding keeps from it."""
-    return f"{value if abs(value) > 1e-13 else 0:.6g}"
 
 
 def _policy_lines(env: Any, best: Any) -> Iterator[str]:
@@ -109,7 +106,7 @@ def _policy_lines(env: Any, best: Any) -> Iterator[str]:
     yield "The values:" if n_actions == 1 else "An optimal policy:"
     playing = np.flatnonzero(~ends).tolist()
     shown = playing[:_MOST_LINES]
-    rows = [[labels[s], figure(best.values[s]), actions[s]] for s in shown]
+    rows = [[labels[s], rounded(best.values[s]), actions[s]] for s in shown]
     yield from _aligned([["state", "value", "action"], *rows])
     if len(playing) > len(shown):
         yield f"... and {len(playing) - len(shown):,} more, which rl_agents.solve returns."

@@ -1,6 +1,7 @@
 """`rl-book train`"""
 
 import copy
+import re
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -78,23 +79,24 @@ def _prepare(
     options = recipe.options_for(name) | request.options
     if "gamma" in options:
         options.pop("average_reward_rate", None)
-    if request.decay:
-        options["epsilon"] = Linear(
-            options.get("epsilon", 0.1), 0, steps, None if steps else episodes
-        )
+    epsilon = options.get("epsilon", 0.1)
+    if request.decay and 0 <= epsilon <= 1:  # the agent refuses any other by its name
+        options["epsilon"] = Linear(epsilon, 0, steps, None if steps else episodes)
     shown = ", ".join(f"{key}={value}" for key, value in options.items()) or "its own defaults"
-    is_limited = env.spec is not None and env.spec.max_episode_steps is not None
-    if getattr(env.unwrapped, "continuing", False) and not (steps or is_limited):
+    if not (steps or problems.has_episodes(env)):
         raise ValueError(f"{problem} is a continuing task, with no episodes: use --steps")
     if isinstance(env.observation_space, Box):
         if problems.has_one_action(env):
             raise problem.refusal("has one action, and so no policy to train")
+        if not env.observation_space.is_bounded():
+            raise problem.refusal("has unbounded observations: train it from Python, with features")
         options["features"] = TileCoding(env.observation_space)
         shown += ", 8 tilings"
     try:
         agent = AGENTS[name](env, seed=request.seed, **options)
     except TypeError as error:
-        raise TypeError(f"{name} cannot learn {problem} with {shown}: {error}") from error
+        cause = re.sub(r".* unexpected keyword argument '(\w+)'.*", r"it has no \1", str(error))
+        raise TypeError(f"{name} cannot learn {problem} with {shown}: {cause}") from error
     print(f"{name} on {problem}: {shown}, seed={request.seed}")
     if recipe.options_for(name):
         print(f"Defaults: {recipe.source}")

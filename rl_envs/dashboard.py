@@ -28,7 +28,7 @@ class Curve(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """What stands beside the picture, from the top down. `pad` is keys in rows of three."""
+    """What stands beside the picture, from the top down. `pad` is keys in rows of 3 to 5."""
 
     title: str
     subtitle: str = ""

@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from rl_book.problems import Problem
 from rl_envs import CATALOG, Dashboard, Key
@@ -43,21 +42,8 @@ def _was_typed() -> bool:
         return False
 
 
-@contextmanager
-def closed_by_interrupt(window: Dashboard) -> Iterator[None]:
-    """Ctrl-C in the terminal is one more way to close the window."""
-    with suppress(KeyboardInterrupt):
-        yield
-        return
-    window.close()
-
-
 def titles(problem: Problem) -> tuple[str, str]:
     """A panel's title and subtitle."""
     if (entry := CATALOG.get(problem.id)) is None:
         return problem.id, ""
     return entry.title, f"{problem.id}, {problem.path.name if problem.path else entry.place}"
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"

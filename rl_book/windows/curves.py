@@ -57,7 +57,7 @@ def curve_for(agent: Agent) -> ByEpisode | ByStep:
     if has_model and not seeks_gain and judging.only_predicts(agent, env):
         blank = Curve("RMS error of the values", "step", [], [])
         return ByStep(agent, blank, judging.error_gauge(agent, env), as_rate=False)
-    if getattr(inner, "continuing", False) and not (env.spec and env.spec.max_episode_steps):
+    if not problems.has_episodes(env):
         gain = solve_average_reward(env).gain if seeks_gain else None
         blank = Curve("Reward per step", "step", [], [], gain, "optimal")
         return ByStep(agent, blank, lambda: inner.episode_trail().episode_return, as_rate=True)

@@ -8,8 +8,9 @@ import numpy as np
 
 from rl_book import problems
 from rl_book.problems import Problem
-from rl_book.windows import counted, titles
+from rl_book.windows import titles
 from rl_book.windows.controls import Legal
+from rl_book.wording import counted
 from rl_envs import CATALOG, FiniteEnv, Overlay, draw
 
 _SELF_PLAY_GAMES = 15_000
@@ -77,11 +78,9 @@ class Game:
 
     @cached_property
     def _solution(self) -> Overlay:
-        from rl_agents import solve, solve_average_reward
-        from rl_book.windows.solutions import solution_layers
+        from rl_book.windows.solutions import overlay_of, solution
 
-        best = (solve_average_reward if self.inner.gamma is None else solve)(self.env)
-        return Overlay(**solution_layers(best))
+        return overlay_of(solution(self.env))
 
 
 class Bandit(Game):
@@ -128,7 +127,7 @@ class TicTacToe(Game):
         self._player.learn(total_episodes=_SELF_PLAY_GAMES)
         self._boards = duel.unwrapped.states
         rules = {"first": "opponent", "loss_reward": -1}
-        super().__init__(Problem(problem.id), seed, opponent=self._reply, **rules)
+        super().__init__(problem, seed, opponent=self._reply, **rules)
         self.inner.agent_name, self.inner.opponent_name = "you", "trained"
 
     def start(self, **options: Any) -> None:
@@ -148,7 +147,7 @@ class TicTacToe(Game):
 
 
 def game_for(problem: Problem, seed: int | None) -> Game:
-    if problem.id == "TicTacToe-v0":
+    if problem.id == "TicTacToe-v0" and not problem.arguments:  # or they name the opponent
         return TicTacToe(problem, seed)
     is_bandit = problem.id in CATALOG and CATALOG[problem.id].entry_point.startswith("bandits:")
     return (Bandit if is_bandit else Game)(problem, seed)

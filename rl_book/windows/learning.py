@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium as gym
 
 from rl_agents import Agent, play_episode
-from rl_book import showing
+from rl_book import problems, showing
 from rl_book.problems import Problem
 from rl_book.windows import titles
 from rl_book.windows.curves import curve_for
@@ -19,6 +19,7 @@ from rl_envs import Dashboard, Key, Panel
 
 _SAMPLES = 100  # of a curve that is read between calls of `learn`
 _FINAL_PAUSE = 1.5  # seconds
+_GETTING_READY = "Getting ready..."
 
 
 class Lesson(Playback):
@@ -33,12 +34,13 @@ class Lesson(Playback):
         self.agent, self.titles = agent, titles(problem)
         self._last_step, self._last_episode = steps or math.inf, episodes or math.inf
         self._hurry: tuple[int, float] | None = None  # to this episode, then back to this speed
+        self._has_episodes = problems.has_episodes(agent.env)
         self._rate = 0.0  # steps a second, in the last piece
         agent.env.reset(seed=agent.seed)  # for the first picture; `learn` does the same again
         super().__init__(agent.env, {}, ())
 
     def run(self, window: Dashboard) -> None:
-        window.show(self.env.render(), Panel(*self.titles, "Getting ready..."))  # type: ignore
+        window.show(self.env.render(), Panel(*self.titles, _GETTING_READY))  # type: ignore
         self.layers = layers_of(self.agent)
         self.on = first_on(self.agent) & set(self.layers)
         self.curve = curve_for(self.agent)
@@ -89,13 +91,10 @@ class Lesson(Playback):
     def panel(self) -> Panel:
         name = type(self.agent).__name__
         message = f"{name} has finished" if self.is_finished else f"{name} is learning"
+        if not self.agent.num_timesteps and not self.is_paused:
+            message = _GETTING_READY  # the first step may have to be compiled
         facts = self.counts() | {"speed": self.pace()}
         return Panel(*self.titles, message, facts, self.curve.read(), self.switches(), self.keys())
-
-    @property
-    def _has_episodes(self) -> bool:
-        is_limited = self.env.spec is not None and self.env.spec.max_episode_steps is not None
-        return is_limited or not getattr(self.env.unwrapped, "continuing", False)
 
     def _stop_hurrying(self) -> None:
         if self._hurry:
@@ -110,6 +109,7 @@ class Recital(Playback):
         self.speed = min(self.speeds, key=lambda speed: abs(speed - env.metadata["render_fps"]))
         self._lesson, self._curve = lesson, lesson.curve.read()
         self._frames = self._episodes(seed)
+        self.is_bare = lesson.is_bare
         next(self._frames)
 
     def advance(self, steps: float, seconds: float) -> None:

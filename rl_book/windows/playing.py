@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from rl_book import problems
-from rl_book.windows import CLOSE, IDLE, closed_by_interrupt, open_window
+from rl_book.windows import CLOSE, IDLE, open_window
 from rl_book.windows.controls import NO_SUCH_ACTION, controls_for
 from rl_book.windows.games import game_for
 from rl_envs import Dashboard, Key, Panel
@@ -12,7 +12,7 @@ from rl_envs import Dashboard, Key, Panel
 def play(typed_id: str, seed: int | None) -> None:
     problem = problems.find(typed_id)
     instead = "see an agent play with `rl-book train ID --gif FILE`"
-    with open_window("play", instead) as window, closed_by_interrupt(window):
+    with open_window("play", instead) as window:
         table = Table(problem, seed)
         with closing(table.game.env):
             table.run(window)

@@ -5,14 +5,21 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from rl_agents import policy_evaluation, policy_iteration, value_iteration
+from rl_agents import (
+    policy_evaluation,
+    policy_iteration,
+    solve,
+    solve_average_reward,
+    value_iteration,
+)
 from rl_book import problems
 from rl_book.problems import Problem
-from rl_book.windows import counted, titles
+from rl_book.windows import titles
 from rl_book.windows.playback import Playback, Still
-from rl_envs import Curve, Key, Panel
+from rl_book.wording import counted
+from rl_envs import Curve, Key, Overlay, Panel
 
-_METHODS = {
+_METHODS: dict[str, tuple[Any, str]] = {
     "value-iteration": (value_iteration, "Value iteration"),
     "policy-iteration": (policy_iteration, "Policy iteration"),
     "policy-evaluation": (policy_evaluation, "Evaluating the random policy"),
@@ -20,17 +27,22 @@ _METHODS = {
 _FIRST_ON = ("values", "policy")
 
 
-def solution_layers(best: Any) -> dict[str, Any]:
-    """The keywords of an `Overlay` of a solution."""
+def solution(env: gym.Env[Any, Any], gamma: float | None = None) -> Any:
+    if problems.is_average_reward(env) and gamma is None:
+        return solve_average_reward(env)
+    return solve(env, gamma=gamma)
+
+
+def overlay_of(best: Any) -> Overlay:
     has_choice = best.q_values.shape[1] > 1
-    return {"values": best.values} | ({"policy": best.optimal_actions} if has_choice else {})
+    return Overlay(values=best.values, policy=best.optimal_actions if has_choice else None)
 
 
 class Answer(Still):
     def __init__(
         self, problem: Problem, env: gym.Env[Any, Any], best: Any, facts: dict[str, str]
     ) -> None:
-        arrays = solution_layers(best)
+        arrays = overlay_of(best).arrays()
         if "policy" in arrays:
             arrays["q_values"] = best.q_values
         super().__init__(env, {name: array.copy for name, array in arrays.items()}, _FIRST_ON)
@@ -52,13 +64,17 @@ class Sweeps(Playback):
     ) -> None:
         method = problems.resolve(method, _METHODS, "method", f"choose from {', '.join(_METHODS)}")
         solver, self._name = _METHODS[method]
+        by_policy = solver is policy_iteration
+        start = {}
+        inner: Any = env.unwrapped
+        if by_policy and hasattr(inner, "max_move"):  # Figure 4.2 starts by moving no cars
+            start["initial_policy"] = np.full(len(inner.states), inner.max_move)
         try:
-            history: Any = solver(env, gamma=gamma, tol=1e-6, history=True).history  # type: ignore
+            history = solver(env, gamma=gamma, tol=1e-6, history=True, **start).history
         except ValueError as error:
             cause = str(error).partition(": pass a larger tol")[0]
             raise ValueError(f"{method} cannot be shown on {problem}: {cause}") from error
         self._history, self._titles, self._entry = history, titles(problem), 0
-        by_policy = solver is policy_iteration
         self.unit = "round" if by_policy else "sweep"
         policies = history.policies if by_policy else history.greedy_actions
         layers = {"values": lambda: history.values[self._entry]}

@@ -68,14 +68,17 @@ def _frozen(key: Key | None) -> Key | None:
 
 @lru_cache(maxsize=8)
 def _keys(pad: Sequence[Key | None], keys: Sequence[Key]) -> NDArray[np.uint8]:
-    top = _GAP + _PAD_ROW * -(-len(pad) // 3)
+    n_columns = next((n for n in (3, 4, 5) if len(pad) % n == 0), 3)
+    top = _GAP + _PAD_ROW * -(-len(pad) // n_columns)
     canvas = _blank(top + _KEY * len(keys) + _GAP)
     canvas.box((_MARGIN, 0, _INNER, 1), RULE)
+    width = _INNER / n_columns
     for i, key in enumerate(pad):
         if key:
-            x, y = _MARGIN + _INNER * (i % 3 + 0.5) / 3, _GAP + _PAD_ROW * (i // 3)
+            row, column = divmod(i, n_columns)
+            x, y = _MARGIN + width * (column + 0.5), _GAP + _PAD_ROW * row
             _draw_caps(canvas, key, x - _caps_width(key) / 2, y + 4)
-            canvas.text(short(key.meaning), (x, y + 42), 15, _ink(key), max_width=_INNER / 3.1)
+            canvas.text(short(key.meaning), (x, y + 42), 15, _ink(key), max_width=width - 4)
     indent = max(map(_caps_width, keys), default=0) + 14
     for i, key in enumerate(keys):
         _draw_caps(canvas, key, _MARGIN, top + _KEY * i + 3)
