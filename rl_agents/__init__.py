@@ -64,6 +64,7 @@ from rl_agents.gradient_td import (
     HTDLambda,
     ResidualGradient,
 )
+from rl_agents.grading import AnswerReport, LearnerReport, Mistake, check_answer, check_learner
 from rl_agents.monte_carlo import DutchMonteCarlo, MonteCarloControl, MonteCarloPrediction
 from rl_agents.planning import (
     MCTS,
@@ -114,6 +115,7 @@ __all__ = [
     "AfterstatePlayer",
     "Agent",
     "AllActionsGradient",
+    "AnswerReport",
     "AverageReward",
     "AverageRewardSolution",
     "Bandit",
@@ -147,9 +149,11 @@ __all__ = [
     "HeuristicSearch",
     "History",
     "Identity",
+    "LearnerReport",
     "Linear",
     "LinearAnalysis",
     "MCTSPlayer",
+    "Mistake",
     "MonteCarloControl",
     "MonteCarloPrediction",
     "OfflineLambdaReturn",
@@ -185,6 +189,8 @@ __all__ = [
     "Uniform",
     "WatkinsQLambda",
     "atomic_write",
+    "check_answer",
+    "check_learner",
     "compiled",
     "episode_length",
     "evaluate_policy",

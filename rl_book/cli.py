@@ -98,6 +98,45 @@ def play(
 
 
 @app.command()
+def check(
+    env_id: Id,
+    file: Annotated[Path, Argument(metavar="FILE", help="The answer: .npy, JSON or CSV.")],
+    kind: Annotated[
+        str | None, Option("--as", metavar="KIND", help="policy, values or q-values.")
+    ] = None,
+    gamma: Gamma = None,
+    tol: Annotated[float | None, Option(help="The loss or error to accept.")] = None,
+    states: Annotated[str, Option(help="Which count: all, reachable or visited.")] = "all",
+    policy: Annotated[
+        str | None, Option(metavar="FILE", help="Expect this policy's values. Or: random.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Report as JSON.")] = False,
+) -> None:
+    """Judge a policy or a table of values. Exits with 0 if right, 1 if wrong, 2 if unreadable."""
+    from rl_book.checking import check_file
+
+    options = {"gamma": gamma, "tol": tol, "states": states.lower(), "policy": policy}
+    raise typer.Exit(check_file(env_id, file, kind, as_json, **options))
+
+
+@app.command()
+def variant(
+    env_id: Annotated[
+        str, Argument(metavar="ID", help="A windy grid, maze, car rental or gambler.")
+    ],
+    seed: Annotated[int, Option(min=0, help="Fixes the variant, such as a student's number.")] = 0,
+    out: Annotated[
+        Path, Option(metavar="PATH", help="A folder to write to, or the .json file.")
+    ] = Path("."),
+    force: Annotated[bool, Option("--force", help="Replace files that differ.")] = False,
+) -> None:
+    """Make a homework variant: its file, its picture and an answer key."""
+    from rl_book.homework import write_homework
+
+    write_homework(env_id, seed, out, force)
+
+
+@app.command()
 def figure(
     names: Annotated[
         list[str], Argument(metavar="NAME...", help="Such as 6.3 or example-6.5; all; or list.")

@@ -39,7 +39,8 @@ class Episode:
         return len(self.actions)
 
 
-def replay(agent: "Agent", episodes: Episode | Iterable[Episode]) -> None:
+def read_episodes(agent: "Agent", episodes: Episode | Iterable[Episode]) -> list[tuple[Any, ...]]:
+    """Check every episode against the agent's spaces."""
     checked = []
     for number, episode in enumerate([episodes] if isinstance(episodes, Episode) else episodes):
         try:
@@ -47,7 +48,11 @@ def replay(agent: "Agent", episodes: Episode | Iterable[Episode]) -> None:
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"episode {number}: {error}") from None
-    if not checked:
+    return checked
+
+
+def replay(agent: "Agent", episodes: Episode | Iterable[Episode]) -> None:
+    if not (checked := read_episodes(agent, episodes)):
         return
     tape = _Tape(agent, checked)
     agent._abandon_episode()

@@ -1,0 +1,1 @@
+"""The replay check: the same transitions go to someone's learner and to ours."""
