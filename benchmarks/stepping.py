@@ -1,8 +1,6 @@
 """Making and stepping envs through their public APIs, beside the peers' twins."""
 
 import copy
-import subprocess
-import sys
 import tracemalloc
 from collections.abc import Iterator
 from functools import partial
@@ -11,8 +9,10 @@ import gymnasium as gym
 import numpy as np
 import pettingzoo
 
-from benchmarks.timing import Row, best_seconds, per_second, rate_row
-from rl_envs import CATALOG
+import rl_envs
+from benchmarks.timing import Row, best_seconds, rate_row
+
+gym.register_envs(rl_envs)
 
 TWINS = {
     "BookCliffWalking-v0": "CliffWalking-v1",
@@ -21,21 +21,12 @@ TWINS = {
     "PoleBalancing-v0": "CartPole-v1",
 }
 
-# For a new process, where no import or table is warm.
-_FIRST_MAKE = """
-import sys, time, gymnasium, rl_envs
-start = time.process_time()
-gymnasium.make(sys.argv[1])
-print(time.process_time() - start)
-"""
-
 
 def rows() -> Iterator[Row]:
     for ours, theirs in TWINS.items():
         yield rate_row(f"`step` of {ours}", step_rate(ours), theirs, step_rate(theirs), 4)
     yield from _tic_tac_toe()
     yield from _large_map()
-    yield from _every_id()
 
 
 def step_rate(env_id: str, n_steps: int = 30_000) -> float:
@@ -104,12 +95,3 @@ def _map_cost(side: int) -> tuple[float, int, int]:
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return seconds, peak, n_outcomes
-
-
-def _every_id() -> Iterator[Row]:
-    for env_id in CATALOG:
-        first = float(subprocess.check_output([sys.executable, "-c", _FIRST_MAKE, env_id]))
-        later = best_seconds(partial(gym.make, env_id), repeats=2)
-        rate = per_second(step_rate(env_id, 10_000))
-        ours = f"{first * 1e3:.0f} ms, then {later * 1e3:.1f} ms; `step` {rate}"
-        yield Row(f"First `gym.make` of {env_id}", ours, "one second", 1 / first, 1)

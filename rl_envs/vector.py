@@ -48,7 +48,7 @@ def _take_over(env: Env, num_envs: int, limit: int | None, mode: AutoresetMode |
         mode = AutoresetMode(
             checks.choice("autoreset_mode", mode, [m.value for m in AutoresetMode])
         )
-    if limit not in (None, -1):
+    if limit is not None and checks.integer("max_episode_steps", limit) != -1:
         env = TimeLimit(env, checks.integer("max_episode_steps", limit, 1))
     inner, limits = env, []
     while _is_understood(inner):
@@ -56,11 +56,15 @@ def _take_over(env: Env, num_envs: int, limit: int | None, mode: AutoresetMode |
         if isinstance(inner, TimeLimit):
             limits.append(inner._max_episode_steps)
         inner = inner.env
-    if isinstance(inner, BookEnv) and inner._is_only_rules() and inner.render_mode != "human":
+    if isinstance(inner, BookEnv) and _can_be_batched(inner):
         from rl_envs.core.vector import BookVectorEnv  # which loads Numba
 
         return BookVectorEnv(inner, num_envs, min(limits, default=None), mode)
     return SyncVectorEnv([partial(_unseeded_copy, env)] * num_envs, autoreset_mode=mode)
+
+
+def _can_be_batched(env: BookEnv) -> bool:
+    return env._is_only_rules() and env._begins_by_rules() and env.render_mode != "human"
 
 
 def _is_understood(layer: Env) -> bool:

@@ -16,10 +16,16 @@ Outcomes = tuple[ArrayLike, ArrayLike, ArrayLike]
 
 
 def from_array_rules(
-    outcomes: Iterable[Outcomes], *, starts: NDArray[Any], terminal: NDArray[np.bool_]
+    outcomes: Iterable[Outcomes],
+    *,
+    starts: NDArray[Any],
+    terminal: NDArray[np.bool_],
+    legal: ArrayLike = True,
 ) -> FiniteModel:
     """The model of these outcomes. Episodes begin in each of the states `starts` equally often."""
-    lengths, chances, landings, rewards = _possible(outcomes, terminal)
+    lengths, chances, landings, rewards = _possible(
+        outcomes, ~terminal[:, None] & np.asarray(legal)
+    )
     offsets = np.append(0, lengths.cumsum())
     if (restarts := landings == RESTART).any():
         copies = np.where(restarts, len(starts), 1)
@@ -35,6 +41,7 @@ def from_array_rules(
         landings,
         chances,
         outcome_rewards=rewards,
+        legal=legal,
         terminal=terminal,
         initial=np.bincount(starts, minlength=len(terminal)) / len(starts),
     )
@@ -52,13 +59,13 @@ def reachable(starts: NDArray[Any], successors: Callable[[Any], Any], limit: int
     return np.sort(list(seen))
 
 
-def _possible(outcomes: Iterable[Outcomes], terminal: NDArray[np.bool_]) -> list[NDArray[Any]]:
-    """How many outcomes each pair has; then their three parts, flat and pair by pair."""
+def _possible(outcomes: Iterable[Outcomes], taken: NDArray[np.bool_]) -> list[NDArray[Any]]:
+    """How many outcomes each `taken` pair has; then their three parts, flat and pair by pair."""
     parts: list[Any] = list(zip(*outcomes, strict=True))
     shape = np.broadcast_shapes(*(np.shape(array) for part in parts for array in part))
 
     def stacked(part: Iterable[ArrayLike]) -> NDArray[Any]:
         return np.stack([np.broadcast_to(array, shape) for array in part], axis=-1)
 
-    possible = stacked(np.not_equal(chance, 0) for chance in parts[0]) & ~terminal[:, None, None]
+    possible = stacked(np.not_equal(chance, 0) for chance in parts[0]) & taken[..., None]
     return [possible.sum(axis=-1, dtype=np.int32), *(stacked(part)[possible] for part in parts)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rl_envs.core.jit import AddressOf, Stored, build, context_at
 from rl_envs.core.pcg import stream_in
-from rl_envs.core.rules import Rules
+from rl_envs.core.rules import Rules, start_anywhere
 from rl_envs.core.trail import record
 
 
@@ -37,7 +37,8 @@ class Kernels:
         self.context = self._stored.address
         kind, flags = self._stored.type, types.boolean[::1]
         seen = types.int64[::1] if batch.box_size is None else types.float64[:, ::1]
-        reset = types.void(AddressOf(kind), flags, numba.typeof(batch.states[0]))
+        starts, start = numba.typeof(batch.states), numba.typeof(batch.states[0])
+        reset = types.void(AddressOf(kind), flags, flags, starts, start)
         step = types.boolean(
             AddressOf(kind), types.int64[::1], seen, types.float64[::1], flags, flags
         )
@@ -45,13 +46,17 @@ class Kernels:
         self.step = build(numba.njit, _step, step, kind).get_overload(step)
 
 
-def _reset(context: Any, chosen: Any, start: Any) -> None:
-    """Reset the chosen copies, then overwrite the leading entries of their states with `start`."""
+def _reset(context: Any, chosen: Any, seeded: Any, starts: Any, start: Any) -> None:
+    """Reset the chosen copies as `BookEnv.reset` does. `starts` and `start` may be empty."""
     batch = context_at(context)
     for i in range(len(chosen)):
         if chosen[i]:
-            state = batch.states[i]
+            state, stream = batch.states[i], stream_in(batch.streams, i)
+            if seeded[i]:
+                batch.rules.begin(state, stream)
             _restart(batch, i, state)
+            if len(starts):
+                start_anywhere(starts, state, stream)
             for entry in range(len(start)):
                 state[entry] = start[entry]
             _remember(batch.rings, i, 0, 0, 0.0, state)

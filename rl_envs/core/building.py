@@ -1,11 +1,12 @@
 """Ways to make a checked `FiniteModel`: from matrices, and from flat arrays."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rl_envs.core import checks
 from rl_envs.core.model import MAX_OUTCOMES, FiniteModel
 
 # Lets in probabilities that were rounded to float32. Each row is then rescaled to sum to 1.
@@ -32,7 +33,7 @@ def from_matrices(
     n_states, n_actions = expected.shape
     matrices = [
         matrix if sparse.issparse(matrix) else _array("transitions", matrix, float)
-        for matrix in (transitions if isinstance(transitions, Iterable) else ())
+        for matrix in checks.listed("transitions", transitions if np.iterable(transitions) else ())
     ]
     shapes = [matrix.shape for matrix in matrices]
     if shapes != [(n_states, n_states)] * n_actions:
@@ -104,15 +105,15 @@ def from_rows(
     rows[absorbing] = np.arange(len(lengths) - len(absorbing), len(lengths))[:, None]
     used = np.zeros(len(lengths), bool)
     used[rows] = True
-    rows = (used.cumsum() - 1)[rows]
+    rows = (used.cumsum(dtype=np.int32) - 1)[rows]
     kept = np.repeat(used, lengths)
     kept[: len(probabilities)] &= probabilities != 0
-    row_of = np.repeat(used.cumsum(dtype=np.int32) - 1, lengths)[kept]
+    row_of = np.repeat(used.cumsum() - 1, lengths)[kept]
 
     def column(given: Any, when_absorbing: Any, dtype: type = np.float64) -> NDArray[Any]:
         whole: NDArray[Any] = np.empty(len(kept), dtype)
         whole[: len(probabilities)], whole[len(probabilities) :] = given, when_absorbing
-        return whole[kept]
+        return whole if len(row_of) == len(kept) else whole[kept]
 
     def per_row(values: NDArray[Any] | None = None) -> NDArray[Any]:
         return np.bincount(row_of, values, used.sum())
@@ -126,7 +127,8 @@ def from_rows(
             raise ValueError(f"{name_pair(state, action)}: {fault}{shown}")
 
     chances, landings = column(probabilities, 1), column(next_states, absorbing, np.int32)
-    rewards, stds = column(outcome_rewards, 0), column(reward_stds, 0)
+    rewards = column(outcome_rewards, 0)
+    stds = column(reward_stds, 0) if np.any(reward_stds) else np.empty(0)
     for bad, fault in (
         (~(chances >= 0), "a probability is negative or NaN"),
         ((landings < 0) | (landings >= n_states), "a next state does not exist"),
@@ -138,6 +140,7 @@ def from_rows(
     refuse(~np.isfinite(pair_rewards), "the reward is NaN or infinite")
     totals = per_row(chances)
     refuse((abs(totals - 1) > _TOLERANCE)[rows], "the probabilities sum to", totals)
+    chances /= totals[row_of]
 
     return FiniteModel(
         rows=np.ascontiguousarray(rows, np.int32),
@@ -145,7 +148,7 @@ def from_rows(
         legal=np.ascontiguousarray(allowed),
         starts=np.append(0, per_row().cumsum()).astype(np.int32),
         next_states=landings,
-        probabilities=chances / totals[row_of],
+        probabilities=chances,
         outcome_rewards=rewards,
         reward_stds=stds if stds.any() else np.empty(0),
         terminal=ends,
@@ -175,7 +178,7 @@ def check_size(n_outcomes: int) -> None:
 def _array(name: str, values: Any, dtype: type) -> NDArray[Any]:
     try:
         return np.asarray(values, dtype)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be an array of numbers: {error}") from None
 
 

@@ -1,13 +1,17 @@
 """Checks of constructor arguments. Each returns the value in its plain Python type."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Mapping, Set
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
+
+MAX_ITEMS = 4_000_000  # the wind of the widest map
 
 
 def integer(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
@@ -19,7 +23,7 @@ def integer(name: str, value: Any, low: float = -math.inf, high: float = math.in
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not math.isfinite(value):
+    if (isinstance(value, int) and abs(value) > sys.float_info.max) or not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value!r}")
     return _within(name, float(value), low, high)
 
@@ -36,17 +40,34 @@ def choice(name: str, value: Any, choices: Iterable[str]) -> str:
     return value
 
 
+def mapping(name: str, value: Any) -> Mapping[Any, Any]:
+    """None is an empty one."""
+    if value is not None and not isinstance(value, Mapping):
+        raise TypeError(f"{name} must be a dict, not {value!r}")
+    return value or {}
+
+
+def listed(name: str, values: Any, most: int = MAX_ITEMS) -> list[Any]:
+    """The items of any iterable but a string, even an endless one."""
+    if isinstance(values, str) or not np.iterable(values):
+        raise TypeError(f"{name} must be a list, not {values!r}")
+    items = list(islice(values, most + 1))
+    if len(items) > most:
+        raise ValueError(f"{name} has more than the limit of {most:,} entries")
+    return items
+
+
 def each(
     check: Callable[..., T], name: str, values: Any, length: int | None = None, **bounds: float
 ) -> tuple[T, ...]:
     """Apply `check` to every item of a sequence of the given length, or of any but zero."""
     # A dict would be read as its keys, and a set in an order of its own.
-    if isinstance(values, str | Mapping | Set) or not isinstance(values, Iterable):
+    if isinstance(values, str | Mapping | Set) or not np.iterable(values):
         raise TypeError(f"{name} must be a sequence of numbers, not {values!r}")
-    items = tuple(check(f"{name}[{i}]", value, **bounds) for i, value in enumerate(values))
+    items = listed(name, values)
     if not items or length not in (None, len(items)):
         raise ValueError(f"{name} must have {length or 'one or more'} entries, not {len(items)}")
-    return items
+    return tuple(check(f"{name}[{i}]", item, **bounds) for i, item in enumerate(items))
 
 
 def _within(name: str, value: Any, low: float, high: float) -> Any:

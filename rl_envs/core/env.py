@@ -1,8 +1,9 @@
 """The base of every environment: Gymnasium's API around a problem's rules."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from operator import index
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import gymnasium as gym
 import numpy as np
@@ -32,7 +33,7 @@ class BookEnv(gym.Env[Any, Any]):
     """
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}
-    scene: ClassVar[str]  # "module:Class" under rl_envs.render
+    scene: ClassVar[str] = "readings:ReadingsScene"  # "module:Class" under rl_envs.render
     info_fields: Mapping[str, tuple[int, type]] = {}
     starts_anywhere = False
     _overlay: "Overlay | None" = None
@@ -91,12 +92,15 @@ class BookEnv(gym.Env[Any, Any]):
         vars(self).update(attributes)
         self._bind()
 
+    def __copy__(self) -> Self:
+        """Independent too: a shallow copy would share the state vector and the generator."""
+        return deepcopy(self)
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start an episode: with `options={"state": s}` in `s`, `{"anywhere": True}` at random."""
-        starts = self._all_starts if options and options.get("anywhere") else None
-        start = self._state_vector(options["state"]) if options and "state" in options else None
+        starts, start = (None, None) if options is None else self._starts_of(options)
         if seed is not None:
             super().reset(seed=checks.integer("seed", seed, 0))
         if seed is not None or not self._n_open_actions:
@@ -221,16 +225,23 @@ class BookEnv(gym.Env[Any, Any]):
 
     def compiled_seed(self) -> int | None:
         """A C function after which the compiled `reset` does what `reset(seed=...)` does."""
-        hooks = (getattr(hook, "__func__", None) for hook in (self._begin_run, self.compiled_step))
-        if not self._is_only_rules() or tuple(hooks) != _SEEDING_HOOKS:
+        is_ours = getattr(self.compiled_step, "__func__", None) is _COMPILED_STEP
+        if not (is_ours and self._is_only_rules() and self._begins_by_rules()):
             return None
         from rl_envs.core.compiled import seed_address
 
         return seed_address()
 
+    def _starts_of(self, options: Any) -> tuple[NDArray[Any] | None, Sequence[float] | None]:
+        """What `reset`'s options ask for: starts to choose among, and one start."""
+        options = checks.mapping("options", options)
+        is_anywhere = checks.flag("anywhere", options.get("anywhere", False))
+        start = self._state_vector(options["state"]) if "state" in options else None
+        return self._all_starts if is_anywhere else None, start
+
     @property
     def _all_starts(self) -> NDArray[Any]:
-        """The leading entries of the state vector, for each state that is not terminal."""
+        """The leading entries of the state vector, for each state that a step can leave."""
         raise ValueError(f'{self} cannot start "anywhere": pass options={{"state": ...}}')
 
     def _is_only_rules(self) -> bool:
@@ -243,6 +254,9 @@ class BookEnv(gym.Env[Any, Any]):
             and getattr(self.step, "__func__", None) is _STEP
             and getattr(self.reset, "__func__", None) is _RESET
         )
+
+    def _begins_by_rules(self) -> bool:
+        return getattr(self._begin_run, "__func__", None) is _BEGIN_RUN
 
     def _begin_run(self) -> None:
         """Start afresh what lasts across episodes: the entries that `rules.reset` leaves alone.
@@ -296,7 +310,7 @@ class BookEnv(gym.Env[Any, Any]):
 
 
 _STEP, _RESET = BookEnv.step, BookEnv.reset
-_SEEDING_HOOKS = BookEnv._begin_run, BookEnv.compiled_step
+_BEGIN_RUN, _COMPILED_STEP = BookEnv._begin_run, BookEnv.compiled_step
 
 
 def point_in(space: Box, state: Any) -> tuple[float, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
@@ -95,14 +96,14 @@ class FiniteEnv(BookEnv):
             action_names: A name per action.
             **options: `reward_shift` and `render_mode`.
         """
-        for name, given in (("states", states), ("action_names", action_names)):
-            if isinstance(given, set | frozenset):
-                raise TypeError(f"{name} must be a list: a set has no order")
         model = building.from_matrices(
             transitions, rewards, initial=initial, terminal=terminal, legal=legal
         )
-        labels = None if states is None else States(states)
-        return FiniteEnv(model, labels, action_names, gamma=gamma, **options)
+        labels = None if states is None else States(_labels("states", states, model.n_states))
+        names = (
+            None if action_names is None else _labels("action_names", action_names, model.n_actions)
+        )
+        return FiniteEnv(model, labels, names, gamma=gamma, **options)
 
     @staticmethod
     def from_rules(
@@ -183,8 +184,12 @@ class FiniteEnv(BookEnv):
 
     @cached_property
     def _all_starts(self) -> NDArray[Any]:
-        live = np.flatnonzero(~self.model.terminal)
+        live = np.flatnonzero(self._can_start())
         return np.column_stack([self.model.observations[live], live]).astype(np.int64)
+
+    def _can_start(self) -> NDArray[np.bool_]:
+        """The states among which the option "anywhere" chooses."""
+        return ~self.model.terminal
 
     def _legal_by_observation(self) -> NDArray[np.bool_]:
         """States that look the same share a mask, which would otherwise tell them apart."""
@@ -213,3 +218,12 @@ class FiniteEnv(BookEnv):
         else:
             index = self.states.index(tuple(state) if isinstance(state, list) else state)
         return self.model.observations[index], index
+
+
+def _labels(name: str, given: Any, count: int) -> list[Any]:
+    if isinstance(given, set | frozenset) or not np.iterable(given):
+        raise TypeError(f"{name} must be a list, in order, not a {type(given).__name__}")
+    labels = list(islice(given, count + 1))
+    if len(labels) != count:
+        raise ValueError(f"{name} must have {count} entries, to fit the arrays")
+    return labels

@@ -144,6 +144,11 @@ class Grid:
         return top.ravel(), bottom.ravel()
 
 
+def standing_room(cells: NDArray[np.str_], goals: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The cells from which a step can be taken."""
+    return ~goals & (cells != "#") & (cells != "C")
+
+
 def checked_cell(name: str, value: Any, cells: NDArray[np.str_]) -> Cell:
     """A (row, column) on the map, and not in a wall."""
     row, column = checks.each(checks.integer, name, value, 2)

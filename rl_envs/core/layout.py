@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from rl_envs.core import checks
+
 MAX_CELLS = 4_000_000
 
 Layout = str | Path | Iterable[Sequence[str]] | NDArray[np.str_]
@@ -31,6 +33,8 @@ def read_layout(layout: Layout, symbols: str, required: str = "S") -> NDArray[np
             column = min(map(row.index, unknown))
             may_be_file_name = isinstance(layout, str) and len(rows) == 1
             hint = " (to read a file, pass a pathlib.Path)" if may_be_file_name else ""
+            if i == 0 and len(rows) > 1:
+                hint = " (if this line is a title, remove it)"
             raise ValueError(
                 f"layout row {i}, column {column}: {row[column]!r} is not one of "
                 f"{' '.join(symbols)}, in {lines[i].strip()[:40]!r}{hint}"
@@ -61,6 +65,9 @@ def _is_title(line: str, last_row: str, symbols: str) -> bool:
     row = line.translate(_SEPARATORS).upper()
     unknown = [letter for letter in row if letter not in symbols]
     has_word = "." not in row and "#" not in row[1:] and re.search("[A-Z][a-z]", line)
+    # One word that is as wide as the map, such as SxyG, is a row if it holds any symbol.
+    if len(row) == len(last_row) and len(unknown) < len(row) and len(line.split()) == 1:
+        return False
     is_foreign = 2 * len(unknown) >= len(row) and len(row) != len(last_row)
     return len(set(unknown)) >= 2 and bool(has_word or is_foreign)
 
@@ -108,9 +115,11 @@ def _lines(layout: Layout) -> list[str]:
         return layout.splitlines()
     if isinstance(layout, Set | Mapping) or not isinstance(layout, Iterable):
         raise TypeError(f"layout must be {_FORMS}, not a {type(layout).__name__}")
-    rows = layout.tolist() if isinstance(layout, np.ndarray) else layout
+    rows = checks.listed("layout", layout.tolist() if isinstance(layout, np.ndarray) else layout)
     try:  # commas keep the place of a blank cell
-        lines = [row if isinstance(row, str) else ",".join(row) for row in rows]
+        lines = [
+            row if isinstance(row, str) else ",".join(checks.listed("layout", row)) for row in rows
+        ]
     except TypeError:
         raise TypeError(f"layout must be {_FORMS}, and hold only text") from None
     return "\n".join(lines).splitlines()

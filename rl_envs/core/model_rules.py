@@ -23,7 +23,7 @@ class ModelRules(NamedTuple):
     n_actions: int
     spans: Buffer | None  # the outcomes of a pair are spans[2 * pair]:spans[2 * pair + 1]
     cumulative: Buffer | None
-    pair_rewards: Buffer | None
+    pair_rewards: Buffer  # None where `spans` is
     next_states: Buffer
     rewards: Buffer
     reward_stds: Buffer | None

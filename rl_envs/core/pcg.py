@@ -6,6 +6,7 @@ same bits. Its words are a row of an array, or those of NumPy's own generator.
 
 import ctypes
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ from numba.extending import (
 )
 from numba.np.random.distributions import random_standard_normal
 from numba.np.random.generator_core import next_double, next_uint64
+from numpy.typing import NDArray
 
-from rl_envs.core.jit import OPTIONS, words_at
+from rl_envs.core.jit import OPTIONS, build_shared, words_at
 from rl_envs.core.rules import random_if
 from rl_envs.core.seeding import seed_words
 
@@ -56,8 +58,25 @@ def address_of(rng: np.random.Generator) -> int | None:
     return id(bits) + _OFFSET if type(bits) is np.random.PCG64 and _OFFSET is not None else None
 
 
-def words_of(rng: np.random.Generator) -> list[int]:
-    numbers = rng.bit_generator.state["state"]
+def seeded(seeds: Sequence[int]) -> NDArray[np.uint64]:
+    """A row of words for each seed: those of `np.random.default_rng(seed)`."""
+    if max(seeds) >= 2**63:
+        return np.array([_words_of(np.random.PCG64(seed)) for seed in seeds], np.uint64)
+    words = np.zeros((len(seeds), N_WORDS), np.uint64)
+    words[:, 0] = seeds
+    seed_rows = build_shared(_seed_rows, types.void(types.intp, types.intp))
+    seed_rows.ctypes(words.ctypes.data, len(words))
+    return words
+
+
+def _seed_rows(address: int, n_rows: int) -> None:
+    for row in range(n_rows):
+        place = address + 8 * N_WORDS * row
+        seed_stream(place, np.int64(words_at(place)[0]))  # type: ignore[arg-type]
+
+
+def _words_of(bits: np.random.PCG64) -> list[int]:
+    numbers = bits.state["state"]
     return [divmod(numbers[name], 2**64)[i] for name in ("state", "inc") for i in (_HIGH, _LOW)]
 
 

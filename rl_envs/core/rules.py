@@ -55,8 +55,10 @@ def cumulative_rows(probabilities: NDArray[np.float64], starts: NDArray[Any]) ->
     lengths = np.diff(starts)
     for length in np.flatnonzero(np.bincount(lengths)):
         entries = starts[:-1][lengths == length, None] + np.arange(length)
-        running = probabilities[entries].cumsum(axis=1)
-        sums[entries] = running / running[:, -1:]
+        running = probabilities[entries]
+        running.cumsum(axis=1, out=running)
+        running /= running[:, -1:].copy()
+        sums[entries] = running
     return sums
 
 

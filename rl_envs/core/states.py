@@ -14,7 +14,10 @@ class States(Sequence[Any]):
 
     def __init__(self, labels: Iterable[Hashable]) -> None:
         self._labels = tuple(labels)
-        self._indices = {label: i for i, label in enumerate(self._labels)}
+        try:
+            self._indices = {label: i for i, label in enumerate(self._labels)}
+        except TypeError as error:
+            raise TypeError(f"states must be hashable, such as tuples: {error}") from None
         if len(self._indices) < len(self._labels):
             twice = next(x for i, x in enumerate(self._labels) if self._indices[x] != i)
             raise ValueError(f"two states have the label {twice!r}")

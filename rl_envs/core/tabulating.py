@@ -151,7 +151,11 @@ class _Listing:
                     self.rows.append(-1)
                     continue
                 given = outcomes(state, action)
-                ways = [given] if given is None else list(islice(given, MAX_BRANCHES + 1))
+                ways = (
+                    list(islice(given, MAX_BRANCHES + 1))
+                    if isinstance(given, Iterable)
+                    else [given]
+                )
             except Exception as error:
                 error.add_note(f"This came from the rules, for {_place(state, action)}.")
                 raise

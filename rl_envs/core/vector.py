@@ -1,12 +1,12 @@
 """Gymnasium's vector API over many copies of one problem, stepped in one compiled call."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
@@ -55,7 +55,7 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         self._finals = self._states.copy() if mode is AutoresetMode.SAME_STEP else None
         self._rings = np.zeros((num_envs, *env._ring.shape)) if is_drawn else None
         self._streams = np.zeros((num_envs, pcg.N_WORDS), np.uint64)
-        self._last_seeds = [0] * num_envs
+        self._last_seeds = np.zeros(num_envs, object)
         self._is_started = False
         self._shape = (num_envs,)
         self._seen = (num_envs, *(env.observation_space.shape or ())), env.observation_space.dtype
@@ -87,23 +87,22 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         vars(self).update(attributes)
         self._bind()
 
+    def __copy__(self) -> Self:
+        return deepcopy(self)
+
     def reset(
         self,
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
-        """`seed` may be a list with one per copy. `options` takes "state" and "reset_mask"."""
-        env, options, seeds = self._env, options or {}, self._seeds(seed)
-        if options.get("anywhere"):
-            raise ValueError('a vector env cannot start "anywhere": pass options={"state": ...}')
-        chosen = self._chosen(options.get("reset_mask"))
-        start = env._state_vector(options["state"]) if "state" in options else ()
-        if seed is not None or not self._is_started:
-            for i in np.flatnonzero(chosen).tolist():
-                if seeds[i] is not None or not self._is_started:
-                    self._begin_run(i, seeds[i])
-        self._kernels.reset(self._kernels.context, chosen, np.array(start, self._states.dtype))
+        """`seed` may be a list with one per copy. `options` also takes "reset_mask"."""
+        starts, start = self._env._starts_of(options)
+        seeds, chosen = self._seeds(seed), self._chosen((options or {}).get("reset_mask"))
+        seeded = np.zeros(self._shape, bool) if seeds is None else self._seed(chosen, seeds)
+        kernels, dtype = self._kernels, self._states.dtype
+        starts = np.empty((0, 0), dtype) if starts is None else np.asarray(starts, dtype, "C")
+        kernels.reset(kernels.context, chosen, seeded, starts, np.array(start or (), dtype))
         self._is_started = True
         info = self._info(self._states, None if chosen.all() else chosen)
         return self._observations(self._states), info
@@ -112,7 +111,10 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         shape, kernels = self._shape, self._kernels
         if not self._is_started:
             raise gym.error.ResetNeeded("Call reset() before step().")
-        given = np.ascontiguousarray(actions)
+        try:
+            given = np.ascontiguousarray(actions)
+        except ValueError:  # ragged
+            given = np.array(actions, object)
         if given.dtype is not _INTEGER or given.shape != shape:
             given = self._as_actions(given)
         observations, rewards = np.empty(*self._seen), np.empty(shape)
@@ -165,13 +167,27 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
     def close_extras(self, **kwargs: Any) -> None:
         self._env.close()
 
-    def _seeds(self, seed: Any) -> Sequence[int | None]:
-        if seed is None:
-            return [None] * self.num_envs
+    def _seeds(self, seed: Any) -> NDArray[np.object_] | None:
+        """A seed or None for each copy. Until the first reset, None becomes a random seed."""
+        if seed is None and self._is_started:
+            return None
+        seeds = np.full(self._shape, None)
         if isinstance(seed, Integral):
-            first = checks.integer("seed", seed, 0)
-            return range(first, first + self.num_envs)
-        return checks.each(_optional_seed, "seed", seed, self.num_envs)
+            seeds[:] = np.arange(self.num_envs, dtype=object) + checks.integer("seed", seed, 0)
+        elif seed is not None:
+            seeds[:] = checks.each(_optional_seed, "seed", seed, self.num_envs)
+        if not self._is_started:
+            missing = ~_is_given(seeds)
+            seeds[missing] = np.random.default_rng().integers(2**63, size=missing.sum())
+        return seeds
+
+    def _seed(self, chosen: Flags, seeds: NDArray[np.object_]) -> Flags:
+        """Seed the chosen copies that have a seed, and say which those are."""
+        seeded = chosen & _is_given(seeds)
+        if seeded.any():
+            self._streams[seeded] = pcg.seeded(seeds[seeded].tolist())
+            self._states[seeded], self._last_seeds[seeded] = 0, seeds[seeded]
+        return seeded
 
     def _chosen(self, mask: Any) -> Flags:
         if mask is None:
@@ -182,13 +198,6 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
         if not self._is_started and not chosen.all():
             raise gym.error.ResetNeeded("The first reset() must reset every copy.")
         return chosen
-
-    def _begin_run(self, i: int, seed: int | None) -> None:
-        """Do what a single env does at its first or a seeded reset, before the rules' own."""
-        env = self._env
-        env._np_random, self._last_seeds[i] = seeding.np_random(seed)
-        env._begin_run()
-        self._states[i], self._streams[i] = env._state_array, pcg.words_of(env._np_random)
 
     def _as_actions(self, given: NDArray[Any]) -> NDArray[np.int64]:
         if given.dtype.kind not in "iu" or given.shape != self._shape:
@@ -249,3 +258,7 @@ class BookVectorEnv(VectorEnv[Any, Any, Any]):
 
 def _optional_seed(name: str, seed: Any) -> int | None:
     return None if seed is None else checks.integer(name, seed, 0)
+
+
+def _is_given(seeds: NDArray[np.object_]) -> Flags:
+    return np.not_equal(seeds, np.array(None))

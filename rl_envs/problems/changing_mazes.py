@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rl_envs.core import building, checks
 from rl_envs.core.finite import FiniteEnv
 from rl_envs.core.grid import Grid
-from rl_envs.core.layout import Layout, read_layout
+from rl_envs.core.layout import Layout
 from rl_envs.core.model import FiniteModel, ToyText
 from rl_envs.core.model_rules import ModelRules, rules_of
 from rl_envs.core.rules import Buffer, Rules
-from rl_envs.problems.gridworld import GridWorld
-from rl_envs.problems.mazes import MAZE
+from rl_envs.problems.mazes import Maze
 
 _LAYOUT = """
     . . . . . . . . G
@@ -45,7 +45,7 @@ class ChangingRules(namedtuple("Fields", [*ModelRules._fields, "change_step"])):
         return _model_step(self, state, action, rng)
 
 
-class BlockingMaze(GridWorld):
+class BlockingMaze(Maze):
     """After 1000 steps the short way to G closes, and a longer one opens. Only G pays.
 
     The steps count across episodes: a plain `reset` keeps the count, and a seeded one restarts it.
@@ -72,7 +72,7 @@ class BlockingMaze(GridWorld):
         self._later_layout = later_layout
         self._shift = checks.number("reward_shift", options.get("reward_shift", 0.0))
         self._toy_texts: dict[bool, ToyText] = {}
-        super().__init__(layout, **MAZE | options)
+        super().__init__(layout, **options)
 
     @property
     def has_changed(self) -> bool:
@@ -106,7 +106,7 @@ class BlockingMaze(GridWorld):
     def _make_model(self) -> FiniteModel:
         first = self._grid.cells
         try:
-            later = read_layout(self._later_layout, self._symbols, required="")
+            later = self._read_cells(self._later_layout, required="")
         except (TypeError, ValueError) as error:
             raise type(error)(f"later_layout: {error}") from None
         if not np.array_equal(
@@ -119,6 +119,9 @@ class BlockingMaze(GridWorld):
         solid = (first == "#") & (later == "#")
         self._models = [grid.model(solid).shifted(self._shift) for grid in self._grids]
         return self.model
+
+    def _can_start(self) -> NDArray[np.bool_]:
+        return super()._can_start() & (self._grids[1].cells != "#").ravel()
 
     def _make_rules(self) -> Rules:
         first, later = self._models

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from rl_envs.core import checks
-from rl_envs.core.building import Outcome
+from rl_envs.core.array_rules import from_array_rules
 from rl_envs.core.finite import FiniteEnv
-from rl_envs.core.tabulating import tabulate
 
 MAX_GOAL = 4096  # the model has goal ** 2 / 2 outcomes
 
@@ -40,17 +41,14 @@ class Gambler(FiniteEnv):
         self.p_heads = p_heads = checks.number("p_heads", p_heads, 0, 1)
         self.goal = goal = checks.integer("goal", goal, 2, MAX_GOAL)
         least = 0 if checks.flag("zero_stake", zero_stake) else 1
+        starts = range(1, goal) if start is None else [checks.integer("start", start, 1, goal - 1)]
 
-        def flip(capital: int, stake: int) -> list[Outcome]:
-            won, lost = capital + stake, capital - stake
-            return [(p_heads, won, won == goal), (1 - p_heads, lost, 0)]
-
-        problem = tabulate(
-            flip,
-            goal // 2 + 1,
-            range(1, goal) if start is None else checks.integer("start", start, 1, goal - 1),
-            terminal=[0, goal],
-            legal=lambda capital, stake: least <= stake <= min(capital, goal - capital),
-            states=range(goal + 1),
+        capital, stake = np.ogrid[: goal + 1, : goal // 2 + 1]
+        won, lost = capital + stake, capital - stake
+        model = from_array_rules(
+            [(p_heads, won, won == goal), (1 - p_heads, lost, 0)],
+            starts=np.array(starts),
+            terminal=np.isin(capital[:, 0], (0, goal)),
+            legal=(least <= stake) & (stake <= np.minimum(capital, goal - capital)),
         )
-        super().__init__(*problem, gamma=gamma, **options)
+        super().__init__(model, gamma=gamma, **options)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rl_envs.core import checks
 from rl_envs.core.finite import FiniteEnv
-from rl_envs.core.grid import MOVES, Cell, Grid, checked_cell
+from rl_envs.core.grid import MOVES, Cell, Grid, checked_cell, standing_room
 from rl_envs.core.layout import MAX_CELLS, Layout, read_layout
 from rl_envs.core.model import FiniteModel
 from rl_envs.core.states import Coordinates
@@ -33,7 +33,7 @@ class GridWorld(FiniteEnv):
         layout: The map, in `.`, `#`, `S`, `G`, `T`, `C` and any symbols of `rewards` and
             `terminals`: a list of rows, one string or a `Path`.
         step_reward: The reward of an ordinary step.
-        goal_reward: What is added to it on reaching a `G`.
+        goal_reward: What is added to it on reaching a `G`. The map must then have one.
         rewards: What is added to it when a step ends on a symbol or a cell, such as
             `{"M": -5, (0, 3): 2}`.
         bump_reward: The reward, in place of `step_reward`, of a move that a wall or an edge blocks.
@@ -55,6 +55,7 @@ class GridWorld(FiniteEnv):
     scene = "grid:GridScene"
     move_names: ClassVar[Mapping[int, Sequence[str]]] = {n: list(MOVES)[:n] for n in (4, 8, 9)}
     cell_names: Mapping[Cell, str] = {}  # for the picture
+    _implies_goal_reward = False  # and so may have one on a map without a G
 
     def __init__(
         self,
@@ -80,38 +81,50 @@ class GridWorld(FiniteEnv):
         if checks.integer("n_actions", n_actions) not in self.move_names:
             raise ValueError(f"n_actions must be one of {list(self.move_names)}, not {n_actions}")
         names = self.move_names[n_actions]
-        rewards, teleports = _mapping("rewards", rewards), _mapping("teleports", teleports)
+        rewards, teleports = (
+            checks.mapping("rewards", rewards),
+            checks.mapping("teleports", teleports),
+        )
         terminals = _symbols("terminals", terminals)
         paying = "".join(_symbols("rewards", key) for key in rewards if isinstance(key, str))
         self._symbols = "".join(dict.fromkeys(".#SGTC" + terminals + paying))
         random_start = checks.flag("random_start", random_start)
-        cells = read_layout(layout, self._symbols, required="" if random_start else "S")
+        cells = self._read_cells(layout, required="" if random_start else "S")
         goals = np.isin(cells, list(terminals))
         if terminals and not (goals.any() or rewards or teleports):
             raise ValueError(
                 f'the layout has no {terminals[0]} cell: add one, or pass terminals="" for a '
                 "continuing task"
             )
-        starts = ~goals & (cells != "#") & (cells != "C") if random_start else cells == "S"
+        starts = standing_room(cells, goals) if random_start else cells == "S"
         if not starts.any() or (starts & goals).any():
             raise ValueError("the layout has no cell to start on, outside the terminals")
+        goal_reward = checks.number("goal_reward", goal_reward)
+        if goal_reward and "G" not in cells and not self._implies_goal_reward:
+            raise ValueError(
+                "goal_reward is paid on a G cell, and the layout has none: "
+                f'to pay on another symbol, pass rewards={{"T": {goal_reward:g}}}'
+            )
+        gusts = checks.each(checks.integer, "gusts", gusts, None, **_ANY_PUSH)
+        if wind is None and any(gusts):
+            raise ValueError("gusts blow only in the columns that have wind: pass wind= too")
         wind = [0] * cells.shape[1] if wind is None else wind
         bump_reward = step_reward if bump_reward is None else bump_reward
         self._grid = Grid(
             cells,
             starts,
             goals,
-            _prizes(cells, checks.number("goal_reward", goal_reward), rewards),
+            _prizes(cells, goal_reward, rewards),
             np.array([MOVES[name] for name in names], np.int32),
             checks.number("step_reward", step_reward),
             checks.number("bump_reward", bump_reward),
             checks.number("cliff_reward", cliff_reward),
             checks.each(checks.integer, "wind", wind, cells.shape[1], **_ANY_PUSH),
-            checks.each(checks.integer, "gusts", gusts, None, **_ANY_PUSH),
+            gusts,
             checks.number("slip", slip, 0, 1),
             checks.choice("slip_to", slip_to, ("sideways", "others")),
             _teleports(teleports, cells),
-            _passages(_mapping("passages", passages), cells, n_actions),
+            _passages(checks.mapping("passages", passages), cells, n_actions),
         )
         states = Coordinates(*map(range, cells.shape))
         super().__init__(self._make_model(), states, names, gamma=gamma, **options)
@@ -130,17 +143,23 @@ class GridWorld(FiniteEnv):
         slip = self.grid.slip
         return [f"a move slips {way} with probability {slip:.3g}"] if slip else []
 
+    def _read_cells(self, layout: Layout, required: str) -> NDArray[np.str_]:
+        return read_layout(layout, self._symbols, required)
+
     def _make_model(self) -> FiniteModel:
         return self._grid.model()
 
+    def _can_start(self) -> NDArray[np.bool_]:
+        return standing_room(self._grid.cells, self._grid.goals).ravel()
+
+
+def refuse_layout(options: Mapping[str, Any]) -> None:
+    """For the grids that draw their own map."""
+    if "layout" in options:
+        raise TypeError("this grid takes no layout: for a map of your own, make GridWorld-v0")
+
 
 _ANY_PUSH = {"low": -MAX_CELLS, "high": MAX_CELLS}
-
-
-def _mapping(name: str, value: Any) -> Mapping[Any, Any]:
-    if value is not None and not isinstance(value, Mapping):
-        raise TypeError(f"{name} must be a dict, not {value!r}")
-    return value or {}
 
 
 def _pair(name: str, value: Any, form: str) -> Sequence[Any]:

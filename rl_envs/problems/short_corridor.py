@@ -38,10 +38,9 @@ class ShortCorridor(FiniteEnv):
         **options: Any,
     ) -> None:
         self.length = checks.integer("length", length, 1, 10_000)
-        if not isinstance(switched, Iterable):
-            raise TypeError(f"switched must be a list of cells, not {switched!r}")
         self.switched = frozenset(
-            checks.integer("a cell of switched", cell, 0, self.length - 1) for cell in switched
+            checks.integer("a cell of switched", cell, 0, self.length - 1)
+            for cell in checks.listed("switched", switched)
         )
         reward = checks.number("step_reward", step_reward)
         self.observe_cell = checks.flag("observe_cell", observe_cell)

@@ -6,7 +6,7 @@ from typing import Any
 from rl_envs.core import checks
 from rl_envs.core.grid import Cell
 from rl_envs.core.layout import Layout
-from rl_envs.problems.gridworld import GridWorld
+from rl_envs.problems.gridworld import GridWorld, refuse_layout
 
 UP, RIGHT, DOWN, LEFT = range(4)
 
@@ -84,8 +84,10 @@ class SmallGridExtended(SmallGrid):
     """
 
     def __init__(self, entrance: bool = False, step_reward: float = -1.0, **options: Any) -> None:
+        refuse_layout(options)
         passages = {((4, 1), LEFT): (3, 0), ((4, 1), UP): (3, 1), ((4, 1), RIGHT): (3, 2)}
         if not checks.flag("entrance", entrance):
             passages[(3, 1), DOWN] = (3, 1)
-        super().__init__(SMALL_LAYOUT + "# . # #", step_reward, passages=passages, **options)
+        options["passages"] = {**passages, **checks.mapping("passages", options.get("passages"))}
+        super().__init__(SMALL_LAYOUT + "# . # #", step_reward, **options)
         self.cell_names = {**self.cell_names, (4, 1): "15"}

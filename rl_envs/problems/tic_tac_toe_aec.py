@@ -80,7 +80,8 @@ class TicTacToeAEC(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game, from `options["state"]` if given. Nothing in it is random."""
-        position = self.game.position(options["state"]) if options and "state" in options else 0
+        given = checks.mapping("options", options)
+        position = self.game.position(given["state"]) if "state" in given else 0
         self._positions, self._actions = (position,), ()
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
@@ -145,6 +146,9 @@ class TicTacToeAEC(AECEnv):
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_viewer": None}
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Quick, for tree search. Copies share the spaces, so their rollouts sample differently."""

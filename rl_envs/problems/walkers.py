@@ -8,7 +8,7 @@ import numpy as np
 from rl_envs.core import checks
 from rl_envs.core.grid import Cell, checked_cell, checked_shape
 from rl_envs.core.layout import MAX_CELLS
-from rl_envs.problems.gridworld import GridWorld
+from rl_envs.problems.gridworld import GridWorld, refuse_layout
 
 
 class LineWalker(GridWorld):
@@ -33,6 +33,7 @@ class LineWalker(GridWorld):
         gamma: float | None = 0.9,
         **options: Any,
     ) -> None:
+        refuse_layout(options)
         line = "S" + "." * (checks.integer("n_cells", n_cells, 2, MAX_CELLS) - 2) + "G"
         options = {"n_actions": 2, "slip_to": "others", "gamma": gamma, **options}
         super().__init__(line, goal_reward=goal_reward, step_reward=step_reward, **options)
@@ -60,12 +61,11 @@ class GridWalker(GridWorld):
         gamma: float | None = 0.9,
         **options: Any,
     ) -> None:
+        refuse_layout(options)
         cells = np.full(checked_shape("size", size), ".")
         if cells.size < 2:
             raise ValueError("size must leave room for a start and a goal")
-        if not isinstance(walls, Iterable):
-            raise TypeError(f"walls must be a list of (row, column), not {walls!r}")
-        for wall in [checked_cell("walls", wall, cells) for wall in walls]:
+        for wall in [checked_cell("walls", wall, cells) for wall in checks.listed("walls", walls)]:
             cells[wall] = "#"
         if "#" in (cells[0, 0], cells[-1, -1]):
             raise ValueError("walls must leave the start and the goal free")

@@ -6,8 +6,6 @@ import pytest
 from envs.support import FALSE_ALARM, assert_fits, assert_mean, make
 from scipy import stats
 
-from rl_agents import QLearning
-
 BEST_OF_TEN = 1.53875  # the expected maximum of ten standard normals
 
 
@@ -88,12 +86,11 @@ def test_the_values_drift_after_the_reward_is_paid_and_the_pull_judged():
 
 
 def test_the_best_drifting_arm_grows_with_the_root_of_time():
-    env = make("NonstationaryBandit-v0")
-    best = []
-    for seed in range(400):
-        QLearning(env, seed=seed).learn(400)
-        best.append(env.arm_values.max())
-    assert_mean(best, 0.01 * BEST_OF_TEN * 20)
+    envs = gym.make_vec("NonstationaryBandit-v0", 400)
+    envs.reset(seed=0)
+    for _ in range(400):
+        envs.step(np.zeros(400, int))
+    assert_mean(np.max(envs.get_attr("arm_values"), axis=1), 0.01 * BEST_OF_TEN * 20)
 
 
 @pytest.mark.parametrize(("kwargs", "scale"), [({}, 1), ({"values": ((10, 20), (90, 80))}, 100)])

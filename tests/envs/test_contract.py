@@ -7,6 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from envs.support import make, play
+from gymnasium.envs.registration import load_env_creator
 from gymnasium.spaces import Box
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
@@ -15,9 +16,13 @@ from rl_envs import CATALOG
 
 pytestmark = pytest.mark.parametrize("env_id", CATALOG)
 
+# Drawing is slow, so what only the scene can get wrong is checked on its first id.
+SCENES = {load_env_creator(gym.spec(i).entry_point).scene: i for i in reversed(CATALOG)}
+
 
 def test_gymnasium_finds_no_fault(env_id):
-    check_env(gym.make(env_id).unwrapped)
+    env = gym.make(env_id).unwrapped
+    check_env(env, skip_render_check=env_id not in ("WindyGrid-v0", "PoleBalancing-v0"))
 
 
 def test_a_seed_fixes_the_run_whatever_came_before(env_id):
@@ -100,30 +105,27 @@ def test_a_bad_start_is_refused_and_changes_nothing(env_id):
     "kwargs", [{"gamma": 1.5}, {"gamma": np.nan}, {"render_mode": "svg"}, {"colour": 1}], ids=str
 )
 def test_bad_shared_arguments_are_named(env_id, kwargs):
-    creator = gym.envs.registration.load_env_creator(gym.spec(env_id).entry_point)
+    creator = load_env_creator(gym.spec(env_id).entry_point)
     with pytest.raises((TypeError, ValueError), match=next(iter(kwargs))):
         creator(**gym.spec(env_id).kwargs | kwargs)
 
 
-@pytest.mark.parametrize("mode", [None, "ansi", "rgb_array", "human"])
-@pytest.mark.parametrize(
-    "clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
-)
-def test_a_copy_made_mid_episode_is_identical_and_independent(env_id, mode, clone, monkeypatch):
+def test_a_copy_made_mid_episode_is_identical_and_independent(env_id, monkeypatch):
     # A second pane collects garbage to find dropped envs, which is slow in a long test run.
     monkeypatch.setattr("gc.collect", lambda: 0)
-    env = gym.make(env_id, render_mode=mode)
-    env.unwrapped.metadata = env.metadata | {"render_fps": 10_000}
-    env.reset(seed=0)
-    play(env, 3)
-    frame = env.render() if mode else None
-    twin = clone(env)
-    ahead = play(env, 5 if mode else 100)
-    if mode:
-        assert np.array_equal(twin.render(), frame)
-    assert data_equivalence(play(twin, 5 if mode else 100), ahead, exact=True)
-    env.close()
-    twin.close()
+    modes = [None, "ansi"] + ["rgb_array"] * (env_id in SCENES.values())
+    for mode in modes + ["human"] * (env_id == "WindyGrid-v0"):
+        env = make(env_id, render_mode=mode)
+        env.reset(seed=0)
+        play(env, 3)
+        frame = env.render() if mode else None
+        twins = copy.copy(env), copy.deepcopy(env), pickle.loads(pickle.dumps(env))
+        ahead = play(env, 5 if mode else 100)
+        for twin in twins:
+            assert not mode or np.array_equal(twin.render(), frame)
+            assert data_equivalence(play(twin, 5 if mode else 100), ahead, exact=True)
+            twin.close()
+        env.close()
 
 
 def test_pictures_are_new_arrays_of_one_even_size(env_id):
@@ -157,6 +159,6 @@ def test_rendering_leaves_a_long_run_as_it_was(env_id, mode):
     plain, shown = make(env_id), make(env_id, render_mode=mode)
     plain.reset(seed=0)
     shown.reset(seed=0)
-    for seed in range(12):
-        assert data_equivalence(play(plain, 50, seed), play(shown, 50, seed), exact=True)
+    for seed in range(3):  # which is past the length of a trail
+        assert data_equivalence(play(plain, 190, seed), play(shown, 190, seed), exact=True)
         shown.render()

@@ -104,6 +104,31 @@ def test_labels_are_pairs_and_nothing_else_is_one():
     assert not any(x in states for x in ((0, 3), (-1, 0), (0,), (0, 0, 0), 0, "ab", (0.5, 0)))
 
 
+@pytest.mark.parametrize(
+    ("env_id", "kwargs", "states"),
+    [
+        ("GridWorld-v0", {"layout": "S#.CG"}, {0, 2}),
+        ("GridWorld-v0", {"layout": "S#.C.", "terminals": ""}, {0, 2, 4}),
+        ("BlockingMaze-v0", {"layout": "S#..G", "later_layout": "S.#.G"}, {0, 3}),
+    ],
+)
+def test_anywhere_is_never_a_wall_or_the_cliff(env_id, kwargs, states):
+    env = make(env_id, **kwargs)
+    assert {env.reset(seed=i, options={"anywhere": True})[0] for i in range(60)} == states
+
+
+@pytest.mark.parametrize("env_id", ["OpenGrid-v0", "DynaMaze-v0", "EscapeMaze-v0", "FourRooms-v0"])
+def test_a_maze_takes_a_map_with_symbols_of_its_own(env_id):
+    env = make(env_id, layout="SMH", rewards={"M": -2, "H": 3}, terminals="H", slip=0)
+    assert [step_from(env, state, RIGHT)[:3] for state in (0, 1)] == [(1, -2, False), (2, 3, True)]
+
+
+def test_four_rooms_finds_the_hallways_of_any_map_and_moves_its_goal():
+    assert make("FourRooms-v0").hallways == ((2, 5), (5, 1), (6, 8), (9, 5))
+    env = make("FourRooms-v0", layout=["S#G", "...", ".#."], goal=(2, 2))
+    assert (env.hallways, np.flatnonzero(env.cells == "G").tolist()) == (((1, 1),), [8])
+
+
 def test_memory_is_proportional_to_the_transitions():
     rows = ["S" * 300, *["." * 300] * 298, "C" + "." * 298 + "G"]
     tracemalloc.start()
@@ -128,6 +153,10 @@ def test_memory_is_proportional_to_the_transitions():
         ("GridWorld-v0", {"teleports": {(0, 0): ((1, 1), 1)}}, "teleports: .* is a wall"),
         ("GridWorld-v0", {"teleports": {(0, 0): (0, 1)}}, "teleports"),
         ("GridWorld-v0", {"passages": {((0, 0), 4): (0, 1)}}, "action in passages"),
+        ("SmallGrid-v0", {"goal_reward": 5}, "goal_reward is paid on a G"),
+        ("DynaMaze-v0", {"layout": "S.T", "goal_reward": 1}, "goal_reward is paid on a G"),
+        ("GridWorld-v0", {"gusts": (-1, 0, 1)}, "gusts .* pass wind="),
+        ("GridWalker-v0", {"layout": "S.G"}, "takes no layout"),
         ("GridWorld-v0", {"slip": 1.1}, "slip"),
         ("GridWorld-v0", {"slip_to": "back"}, "slip_to"),
         ("GridWorld-v0", {"wind": [10**30] * 7}, "wind"),

@@ -26,8 +26,8 @@ class CounterRules(NamedTuple):
 class Counter(BookEnv):
     info_fields = {"age": (1, int), "noise": (2, float)}
 
-    def __init__(self, opponent=None):
-        super().__init__(CounterRules(opponent), np.zeros(3), Discrete(4), "ab", gamma=1)
+    def __init__(self, opponent=None, **options):
+        super().__init__(CounterRules(opponent), np.zeros(3), Discrete(4), "ab", gamma=1, **options)
 
 
 def test_what_reset_leaves_alone_lasts_until_a_seed():
@@ -58,6 +58,16 @@ def test_compiled_rules_draw_from_any_generator_that_is_assigned(bits):
     env.np_random = np.random.Generator(bits(5))
     agent.learn(9)
     assert env.bookmark()[-1] == np.random.Generator(bits(5)).standard_normal(9)[-1]
+
+
+def test_a_problem_without_a_scene_shows_its_state_vector():
+    env = Counter(render_mode="rgb_array")
+    env.reset(seed=0)
+    first = env.render()
+    env.step(0)
+    assert not np.array_equal(env.render(), first)
+    env.render_mode = "ansi"
+    assert env.render().startswith("state[0] = 1\nstate[1] = 1\n")
 
 
 def test_rules_that_hold_a_callable_offer_no_compiled_step():

@@ -58,7 +58,7 @@ def test_noise_cancels_both_increments():
 
 def test_only_a_car_that_may_reverse_can_stop():
     for reverse, car in ((False, (29, 4, 1, 0)), (True, (30, 4, 0, 0))):
-        env = make("RacetrackLeft-v0", noise=0, reverse=reverse)
+        env = make("RacetrackLeft-v0", noise=0, reverse=reverse, max_speed=1)
         assert landings(env, (30, 4, 1, 0), -1, 0) == {car: 1}
 
 

@@ -108,7 +108,9 @@ def test_bad_calls_are_refused_and_change_nothing():
 
 
 @pytest.mark.parametrize("mode", [None, "ansi", "rgb_array", "human"])
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))]
+)
 def test_a_copy_is_identical_and_independent(mode, clone):
     env = started(4, 0, render_mode=mode)
     env.notes = [[]]

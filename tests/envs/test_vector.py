@@ -93,6 +93,29 @@ def test_some_copies_can_be_reset_to_a_chosen_state():
     assert_same(*pair("Gambler-v0"), use)
 
 
+@pytest.mark.parametrize("env_id", ["BookCliffWalking-v0", "Gambler-v0"])
+def test_copies_start_anywhere_as_single_envs_do(env_id):
+    def use(envs):
+        return [envs.reset(seed=seed, options={"anywhere": True}) for seed in (0, *[None] * 9)]
+
+    assert_same(*pair(env_id), use)
+
+
+@pytest.mark.parametrize("seed", [2**32 - 2, 2**63 - N, 2**63 - 1, 2**70])
+def test_seeds_of_any_size(seed):
+    native, sync = pair("TenArmedBandit-v0")
+    assert_same(native, sync, lambda envs: [envs.reset(seed=seed), *run(envs, 3)])
+    assert native.np_random_seed == sync.np_random_seed
+
+
+def test_unseeded_copies_tell_their_seeds():
+    native, sync = pair("TenArmedBandit-v0")
+    native.reset(seed=[None, 4, None])
+    sync.reset(seed=list(native.np_random_seed))
+    assert native.np_random_seed[1] == 4
+    assert_same(native, sync, lambda envs: run(envs, 3))
+
+
 def test_your_own_finite_env():
     transitions = np.random.default_rng(0).dirichlet(np.ones(4), (2, 4))
     env = FiniteEnv.from_arrays(transitions, np.arange(8).reshape(4, 2), 0.9)
@@ -129,7 +152,9 @@ def test_each_copy_is_drawn_with_its_own_trail(mode):
     assert_same(*pair("WindyGrid-v0", render_mode=mode, max_episode_steps=7), use)
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda envs: pickle.loads(pickle.dumps(envs))])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda envs: pickle.loads(pickle.dumps(envs))]
+)
 def test_a_copy_is_identical_and_independent(clone):
     envs = gym.make_vec("PoleBalancing-v0", N, max_episode_steps=15)
     clone(envs).reset()

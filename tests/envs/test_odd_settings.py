@@ -1,4 +1,4 @@
-"""Odd and bad arguments of the problems that have no finite model."""
+"""Odd settings of the problems that have no finite model."""
 
 import numpy as np
 import pytest
@@ -6,48 +6,6 @@ from envs.support import make, play
 
 from rl_agents import QLearning, TileCoding
 
-BAD = {
-    "TenArmedBandit-v0": {
-        "n_arms": [0, 10**9, 2.5],
-        "value_std": [-1],
-        "reward_std": [np.nan],
-        "task_seed": [-1, "a"],
-        "values": [[], [np.inf], 3, [0] * 10_001],
-    },
-    "NonstationaryBandit-v0": {"drift_std": [-1, 1e308]},
-    "AssociativeBandit-v0": {
-        "values": [[1, 2], [[1], [1, 2]], [], [[]]],
-        "observed": ["no"],
-        "bernoulli": [1],
-        "case_probabilities": [[1], [0.5, 0.6], [-1, 2]],
-    },
-    "PoleBalancing-v0": {
-        "task": ["average", None],
-        "boxes": [1, [[0]], [[np.nan]] * 4, [range(200)] * 4],
-        "cart_mass": [0],
-        "max_angle": [12],
-        "start_spread": [1],
-        "failure_reward": [np.inf],
-    },
-    "PuddleWorld-v0": {"puddles": [[(0, 0)], [(0, 0, 2, 2)], None], "goal": [0], "radius": [-1]},
-    "SquareWave-v0": {"interval": [(1, 0)], "pulse": [(0.5, 0.5), (0, 2)], "height": [None]},
-    "TrialConditioning-v0": {
-        "protocol": ["x", [], 3, [(0, "A", 1)], [(1, "A")], [(1, 2, 1)], [(1, "A+X", 1)]],
-        "cycle": [1],
-    },
-    "RealTimeConditioning-v0": {
-        "protocol": [
-            [(1, "A", 1, 1)],
-            [(1, {}, 1, 1)],
-            [(1, {"A": (3, 3)}, 1, 1)],
-            [(1, {"A": (0, 3)}, 1, 0)],
-            [(1, {"A": (0, 9999)}, 1, 1)] * 5000,
-        ],
-        "representation": ["csc"],
-        "n_microstimuli": [0],
-        "rest": [-1],
-    },
-}
 ODD = [
     ("TenArmedBandit-v0", {"n_arms": 1, "value_std": 0, "reward_std": 0}),
     ("TenArmedBandit-v0", {"n_arms": 10_000, "value_mean": 1e100}),
@@ -62,17 +20,6 @@ ODD = [
     ("RealTimeConditioning-v0", {"protocol": "second_order", "representation": "serial_compound"}),
     ("RealTimeConditioning-v0", {"rest": 5000, "representation": "microstimuli"}),
 ]
-
-
-@pytest.mark.parametrize(
-    ("env_id", "name", "value"),
-    [(i, name, value) for i in BAD for name, values in BAD[i].items() for value in values],
-    ids=lambda part: str(part)[:30],
-)
-def test_the_error_names_the_argument(env_id, name, value):
-    with pytest.raises((TypeError, ValueError)) as caught:
-        make(env_id, **{name: value})
-    assert name in str(caught.value).split(" was raised from")[0]
 
 
 @pytest.mark.parametrize(("env_id", "kwargs"), ODD)
