@@ -43,7 +43,9 @@ def cut(plan: Plan, cases: list[Case], ways: list[Way], seeds: Sequence[int]) ->
     return pieces
 
 
-def run_pieces(bench: Bench, pieces: list[Piece], n_jobs: int | None) -> Iterator[tuple[int, Totals]]:
+def run_pieces(
+    bench: Bench, pieces: list[Piece], n_jobs: int | None
+) -> Iterator[tuple[int, Totals]]:
     """Yield each piece's place in the list and its totals, as soon as it is done."""
     n_done = 0
     if n_jobs is None:

@@ -8,7 +8,7 @@ import pytest
 
 import rl_envs
 from rl_agents import QLearning
-from rl_envs.core import compiled, seeding
+from rl_envs.core import pcg
 from rl_envs.problems.bandits import TenArmedBandit
 
 gym.register_envs(rl_envs)
@@ -88,7 +88,11 @@ def test_only_the_first_and_last_seed_go_through_python(monkeypatch):
     assert seen == [SEEDS[0], SEEDS[-1]]
 
 
-def test_a_generator_that_is_laid_out_otherwise_is_left_alone(monkeypatch):
-    assert seeding.place_of_low_half() is not None
-    monkeypatch.setattr(compiled, "place_of_low_half", lambda: None)
-    assert TenArmedBandit().compiled_seed() is None
+def test_a_generator_whose_words_we_cannot_find_is_stepped_the_standard_way(monkeypatch):
+    env = TenArmedBandit()
+    usual = QLearning(env).learn_seeds(SEEDS, 50).weights
+    assert env.compiled_step() is not None
+    env.np_random = np.random.Generator(np.random.Philox(0))
+    assert env.compiled_step() is None
+    monkeypatch.setattr(pcg, "_OFFSET", None)
+    np.testing.assert_array_equal(QLearning(env).learn_seeds(SEEDS, 50).weights, usual)

@@ -212,7 +212,10 @@ def with_entry(table, entry):
         ('{"(1, 0)": 0, "(0, 0)": 1, "(9, 9)": 0}', r"'\(9, 9\)' is not a state"),
         ('{"(1, 0)": 0, "(0, 0)": 1, "1,0": 0}', "twice"),
         ('{"policy": [1, 2', "not JSON"),
-        (lines([["state", "value"], *zip(range(15), [""] * 15, strict=True)]), "2, column 2.*empty"),
+        (
+            lines([["state", "value"], *zip(range(15), [""] * 15, strict=True)]),
+            "2, column 2.*empty",
+        ),
         (lines(zip(["state", *range(15)])), "states, and no other"),
         ("\n,,\n", "empty"),
         ("1\n2".encode("utf-16"), "UTF-8"),
