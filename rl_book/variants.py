@@ -6,15 +6,13 @@ the draws below may never change.
 
 import random
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from rl_agents import Solution, policy_value, solve
 from rl_book.problems import Problem
-
-Item = TypeVar("Item")
 
 _MOST_DRAWS = 2000
 _TIE = 1e-12  # of the largest value
@@ -30,7 +28,7 @@ class _Dice:
     def between(self, low: int, high: int) -> int:
         return low + int(self._random() * (high - low + 1))
 
-    def pick(self, items: Sequence[Item]) -> Item:
+    def pick[Item](self, items: Sequence[Item]) -> Item:
         return items[self.between(0, len(items) - 1)]
 
 

@@ -47,7 +47,7 @@ def reward(value: Any) -> float:
     try:
         if math.isfinite(value):
             return float(value)
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         pass
     raise ValueError(f"a reward must be a finite number, not {value!r}")
 

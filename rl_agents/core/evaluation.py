@@ -1,6 +1,5 @@
 """Plays episodes with anything that has `predict`."""
 
-import inspect
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from rl_agents.core import checks, envs
 from rl_agents.core.agent import Agent
+from rl_agents.core.signatures import signature
 
 DEFAULT_CAP = 10_000
 
@@ -27,7 +27,7 @@ def play_episode(
     if isinstance(model, Agent):
         envs.check_spaces(env, model.observation_space, model.action_space)
         model._place.note_use(env)
-    parameters = inspect.signature(model.predict).parameters
+    parameters = signature(model.predict).parameters
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
     mask_method = envs.mask_method(env)
     observation, info = env.reset(seed=seed)

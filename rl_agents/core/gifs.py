@@ -173,7 +173,7 @@ def _filmed(env: envs.Env | str) -> Iterator[envs.Env]:
 _HAS_WINDOW = 'this env is bound to a window: make one with render_mode="rgb_array" to record'
 
 
-def _frame(env: envs.Env) -> "Image":
+def _frame(env: envs.Env) -> Image:
     from PIL import Image
 
     picture: Any = env.render()
@@ -184,7 +184,7 @@ def _frame(env: envs.Env) -> "Image":
     return Image.fromarray(picture).convert("RGB").quantize(128)
 
 
-def _encode(frames: "tuple[Image, ...]", fps: float) -> bytes:
+def _encode(frames: tuple[Image, ...], fps: float) -> bytes:
     durations = [1000 / min(fps, _MOST_FPS)] * (len(frames) - 1) + [_FINAL_PAUSE]
     file = io.BytesIO()
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)

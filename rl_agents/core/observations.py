@@ -69,7 +69,7 @@ def unflatten(space: Any, numbers: Numbers) -> Any:
         return numbers.astype(space.dtype).reshape(numbers.shape[:-1] + space.shape)
     parts = list(space.values() if isinstance(space, spaces.Dict) else space)
     ends = np.cumsum([sum(math.prod(leaf.shape) for leaf in leaves(part)) for part in parts])
-    values = map(unflatten, parts, np.split(numbers, ends[:-1], axis=-1))
+    values = map(unflatten, parts, np.split(numbers, ends[:-1], axis=-1), strict=True)
     return (
         dict(zip(space, values, strict=True)) if isinstance(space, spaces.Dict) else tuple(values)
     )

@@ -39,7 +39,7 @@ class Episode:
         return len(self.actions)
 
 
-def read_episodes(agent: "Agent", episodes: Episode | Iterable[Episode]) -> list[tuple[Any, ...]]:
+def read_episodes(agent: Agent, episodes: Episode | Iterable[Episode]) -> list[tuple[Any, ...]]:
     """Check every episode against the agent's spaces."""
     checked = []
     for number, episode in enumerate([episodes] if isinstance(episodes, Episode) else episodes):
@@ -51,7 +51,7 @@ def read_episodes(agent: "Agent", episodes: Episode | Iterable[Episode]) -> list
     return checked
 
 
-def replay(agent: "Agent", episodes: Episode | Iterable[Episode]) -> None:
+def replay(agent: Agent, episodes: Episode | Iterable[Episode]) -> None:
     if not (checked := read_episodes(agent, episodes)):
         return
     tape = _Tape(agent, checked)
@@ -67,7 +67,7 @@ def replay(agent: "Agent", episodes: Episode | Iterable[Episode]) -> None:
         agent._abandon_episode()
 
 
-def _read(agent: "Agent", episode: Episode) -> tuple[Any, ...]:
+def _read(agent: Agent, episode: Episode) -> tuple[Any, ...]:
     """Checked arrays with a row per observation. The last row has no action or reward."""
     if not isinstance(episode, Episode):
         raise TypeError(f"expected an Episode, not a {type(episode).__name__}")
@@ -108,7 +108,7 @@ def _read_masks(episode: Episode, n_actions: int) -> Flags | None:
 class _Tape(Struct):
     """All the episodes, end to end."""
 
-    agent: "Agent"
+    agent: Agent
     steps: Steps
     numbers: Numbers
     actions: Integers
@@ -120,7 +120,7 @@ class _Tape(Struct):
     n_rows: int
     mask_row: int
 
-    def __init__(self, agent: "Agent", episodes: list[tuple[Any, ...]]) -> None:
+    def __init__(self, agent: Agent, episodes: list[tuple[Any, ...]]) -> None:
         self.agent, self.steps = agent, steps_of(agent)
         numbers, actions, rewards, masks, terminated = zip(*episodes, strict=True)
         self.numbers, self.actions, self.rewards = map(np.concatenate, (numbers, actions, rewards))

@@ -20,7 +20,7 @@ def conclude(problem: Problem, gamma: float, estimate: Estimate) -> Solution:
     q_values = mdp.q_values(values, gamma, estimate.means)
 
     # Under a loose `tol` a tie may be a real loss at every step, so the policy is choosier.
-    size, tie = abs(finite).max(), 2 * estimate.error
+    size, tie = float(abs(finite).max()), 2 * estimate.error
     close_tie = min(tie, 1e-11 * size)
     best, optimal, policy = rank(q_values, tie, close_tie)
     optimal &= mdp.allowed

@@ -58,7 +58,7 @@ class Graph:
         return np.where(closer, to_go, np.inf).argmin(axis=1)
 
     def _search(
-        self, pairs: Flags, targets: Flags, needed: Counts | int = 1
+        self, pairs: Flags, targets: Flags, needed: NDArray[np.integer] | int = 1
     ) -> tuple[Floats, Floats]:
         """The fewest steps to `targets` from each state, and from each pair.
 

@@ -44,7 +44,7 @@ class Mdp:
             array.flags.writeable = False
 
     @staticmethod
-    def of(rows: Indices, rewards: Floats, matrix: sparse.csr_array, terminal: Flags) -> "Mdp":
+    def of(rows: Indices, rewards: Floats, matrix: sparse.csr_array, terminal: Flags) -> Mdp:
         """From a (rows, states) matrix that we have derived from a checked MDP."""
         starts, next_states = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
         return Mdp(rows, rewards, starts, next_states, matrix.data, terminal)
@@ -136,7 +136,7 @@ class Mdp:
     def with_rewards(self, rewards: Floats) -> Self:
         return replace(self, rewards=rewards)
 
-    def following(self, policy: Actions) -> "Mdp":
+    def following(self, policy: Actions) -> Mdp:
         """The Markov reward process of a policy, as an MDP with one action."""
         chosen = np.arange(self.n_states), policy
         if not self.shares_long_rows:
@@ -145,12 +145,12 @@ class Mdp:
         rows, rewards = places.astype(np.uint32)[:, None], self.rewards[chosen][:, None]
         return Mdp.of(rows, rewards, self.matrix[used], self.terminal)
 
-    def chain(self, matrix: sparse.csr_array, rewards: Floats) -> "Mdp":
+    def chain(self, matrix: sparse.csr_array, rewards: Floats) -> Mdp:
         """The MDP with one action and these transitions between our states."""
         rows = np.arange(self.n_states, dtype=np.uint32).reshape(-1, 1)
         return Mdp.of(rows, rewards.reshape(-1, 1), matrix, self.terminal)
 
-    def stopped_at(self, states: Flags) -> "Mdp":
+    def stopped_at(self, states: Flags) -> Mdp:
         """The same MDP with these states made terminal."""
         stops = np.flatnonzero(states).astype(np.uint32)
         rows, rewards = self.rows.copy(), self.rewards.copy()
@@ -164,7 +164,7 @@ class Mdp:
             self.terminal | states,
         )
 
-    def with_exit(self, states: Flags) -> "Mdp":
+    def with_exit(self, states: Flags) -> Mdp:
         """Add a last action, allowed in `states`, that leads to a new terminal state for free."""
         rewards = np.pad(self.rewards, (0, 1), constant_values=-np.inf)
         rewards[np.append(states, True), -1] = 0

@@ -107,7 +107,7 @@ def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats
     listed.append((1.0, 0, 0.0, True))  # the end's own outcome
     try:
         chances, landings, rewards, ends = np.array(listed, float).T
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             "each outcome in P must be four numbers: (probability, next state, reward, terminated)"
         ) from None
@@ -135,7 +135,7 @@ def entry(table: Any, *keys: int) -> Any:
     try:
         for key in keys:
             table = table[key]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         place = "".join(f"[{key}]" for key in keys)
         raise ValueError(f"P{place} is missing: P must list every action of every state") from None
     return table

@@ -59,5 +59,5 @@ class Estimate(NamedTuple):
     iterations: int
     means: Floats | None = None  # `mdp.expected(values)`, if the method has it at hand
 
-    def after(self, earlier: "Estimate") -> "Estimate":
+    def after(self, earlier: Estimate) -> Estimate:
         return self._replace(iterations=earlier.iterations + self.iterations)

@@ -72,7 +72,7 @@ class _Sweeper:
             if not mixes or self.iterations > _FAST_ROUNDS:
                 return False
             before, residual = self._checked, self._residual
-            self._level = self._pull * (self.values - before).sum()
+            self._level = float(self._pull * (self.values - before).sum())
             while (mixes := self._evaluate(sweeps)) and self._improve_close_calls(before):
                 before = self.values.copy()
             if not (mixes or self._residual < 10 * residual):  # the level has swung out of hand

@@ -108,7 +108,7 @@ def _function(function: FunctionType, inner: Any) -> Any:
 def _is_written(name: str, part: Any) -> bool:
     """Whether a class's attribute is the user's, and not something that Python keeps there."""
     if name.startswith("__"):
-        return isinstance(part, FunctionType)
+        return isinstance(part, FunctionType) and not name.startswith("__annotate")
     return name not in _PYTHONS_OWN
 
 

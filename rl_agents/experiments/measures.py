@@ -48,7 +48,7 @@ class Info(Measure):
             raise ValueError(f"the env's info has no {self.field!r}, only {list(info)}")
         try:
             return float(info[self.field])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise TypeError(f"info[{self.field!r}] is not a number: {info[self.field]!r}") from None
 
 

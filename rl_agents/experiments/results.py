@@ -93,14 +93,14 @@ class Results:
     def __len__(self) -> int:
         return len(self._outcomes)
 
-    def __getitem__(self, index: int | slice) -> "Results":
+    def __getitem__(self, index: int | slice) -> Results:
         chosen = self._outcomes[index] if isinstance(index, slice) else [self._outcomes[index]]
         return replace(self, _outcomes=chosen)
 
     def __repr__(self) -> str:
         return tables.overview(self)
 
-    def select(self, where: Mapping[str, Any] | None = None, /, **labels: Any) -> "Results":
+    def select(self, where: Mapping[str, Any] | None = None, /, **labels: Any) -> Results:
         """The settings with these labels. A list stands for any of its values."""
         chosen = self._outcomes
         for key, wanted in {**(where or {}), **labels}.items():
@@ -115,7 +115,7 @@ class Results:
             chosen = found
         return replace(self, _outcomes=chosen)
 
-    def best(self, over: str, measure: str | None = None, *, lowest: bool = False) -> "Results":
+    def best(self, over: str, measure: str | None = None, *, lowest: bool = False) -> Results:
         """Of the settings that differ only in `over`, the one with the highest last mean."""
         if not any(over in labels for labels in self.settings):
             raise ValueError(f"no setting has a label {over!r}")
@@ -187,11 +187,11 @@ class Results:
         self,
         measure: str | None = None,
         *,
-        ax: "Axes | None" = None,
+        ax: Axes | None = None,
         confidence: float | None = 0.95,
         each_run: bool = False,
         **axes: Any,
-    ) -> "Axes":
+    ) -> Axes:
         """Draw a learning curve per setting. `axes` go to `Axes.set`, such as `yscale="log"`."""
         from rl_agents.experiments.plots import plot_curves
 
@@ -202,10 +202,10 @@ class Results:
         parameter: str | Sequence[str],
         measure: str | None = None,
         *,
-        ax: "Axes | None" = None,
+        ax: Axes | None = None,
         confidence: float | None = 0.95,
         **axes: Any,
-    ) -> "Axes":
+    ) -> Axes:
         """Draw the average, or else the last point, against a label.
 
         Given several labels, each setting uses the first that it has, as in Figure 2.6.

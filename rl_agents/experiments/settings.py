@@ -2,7 +2,6 @@
 
 import copy
 import importlib
-import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -17,6 +16,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from rl_agents.core import envs
 from rl_agents.core.compiling.structs import is_library
+from rl_agents.core.signatures import signature
 
 MAX_SETTINGS = 100_000
 Labels = dict[str, Any]
@@ -91,7 +91,7 @@ def _takes_seed(factory: Any) -> bool:
 
 
 def _has_seed(function: Any) -> bool:
-    parameters = inspect.signature(function).parameters.values()
+    parameters = signature(function).parameters.values()
     return any(p.name == "seed" or p.kind is p.VAR_KEYWORD for p in parameters)
 
 

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 _MOST_LINES = 40
 
 
-def write_csv(results: "Results", path: PathLike, each_run: bool, confidence: float) -> None:
+def write_csv(results: Results, path: PathLike, each_run: bool, confidence: float) -> None:
     # Without the byte order mark, Excel misreads a label such as a Greek letter.
     with atomic_write(path, "w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows(_rows(results, each_run, confidence))
 
 
-def _rows(results: "Results", each_run: bool, confidence: float) -> Iterator[list[Any]]:
+def _rows(results: Results, each_run: bool, confidence: float) -> Iterator[list[Any]]:
     keys = list(dict.fromkeys(key for labels in results.settings for key in labels))
     places: list[tuple[int, ...]] = [(point,) for point in results.points.tolist()]
     columns = ["measure", "index", results.by]
@@ -73,20 +73,20 @@ def caption(labels: dict[str, Any], keys: Any = None) -> str:
     )
 
 
-def losses(results: "Results") -> str:
+def losses(results: Results) -> str:
     """Such as "3 of 100 runs diverged", or nothing."""
     counts = {"diverged": results.diverged.sum(), "unfinished": results.unfinished.sum()}
     n_runs = len(results) * len(results.seeds)
     return ", ".join(f"{n:,} of {n_runs:,} runs {fate}" for fate, n in counts.items() if n)
 
 
-def span(results: "Results") -> str:
+def span(results: Results) -> str:
     if results.first_averaged is None:
         return f"at {results.by} {results.points[-1]:,}"
     return f"over {results.by}s {results.first_averaged:,} to {results.points[-1]:,}"
 
 
-def overview(results: "Results") -> str:
+def overview(results: Results) -> str:
     lines = [f"Means of {len(results.seeds):,} runs {span(results)}, with 95% intervals"]
     for i, labels in enumerate(results.settings[:_MOST_LINES]):
         one, facts = results[i], []

@@ -21,7 +21,7 @@ class Totals(NamedTuple):
     endings: Integers  # how many are FINISHED, DIVERGED and UNFINISHED
     runs: Floats  # (runs, points, columns); empty unless they are kept
 
-    def merged(self, other: "Totals") -> "Totals":
+    def merged(self, other: Totals) -> Totals:
         """By the formula of Chan, Golub and LeVeque. It leaves `runs` to the caller."""
         counts = self.counts + other.counts
         gaps, share = other.means - self.means, other.counts / np.maximum(counts, 1)

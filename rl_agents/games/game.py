@@ -43,7 +43,7 @@ class Game(Setting):
         ):
             raise ValueError("the game's tables do not fit each other")
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Game:
         return self
 
     @property
@@ -67,7 +67,7 @@ class Game(Setting):
                 f"observation {observation!r:.200} is not one that a player to move can have"
             ) from None
 
-    def is_like(self, other: "Game") -> bool:
+    def is_like(self, other: Game) -> bool:
         names = ("observations", "payoffs", "successors", "afterstates")
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 

@@ -1,12 +1,12 @@
 """One player's side of a PettingZoo game, as a Gymnasium env."""
 
-import inspect
 from typing import Any
 
 import gymnasium as gym
 from gymnasium.spaces import Discrete
 
 from rl_agents.core import checks
+from rl_agents.core.signatures import signature
 from rl_agents.games.reading import as_aec, is_over, read_game
 
 NOT_SAVED = "not saved"  # stands for an opponent that a file cannot hold
@@ -35,9 +35,7 @@ class Match(gym.Env[Any, Any]):
         self._first_action = int(game.action_space.start)
         self.seat, self._position = 0, game.start
         predict = getattr(opponent, "predict", None)
-        self._passes_masks = bool(
-            predict and "action_masks" in inspect.signature(predict).parameters
-        )
+        self._passes_masks = bool(predict and "action_masks" in signature(predict).parameters)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

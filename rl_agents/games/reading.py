@@ -47,7 +47,7 @@ class _Position:
     over: bool
     payoffs: tuple[float, ...]
     worth: float | None = None  # known once all its moves have been tried
-    moves: dict[int, "_Position"] = field(default_factory=dict)
+    moves: dict[int, _Position] = field(default_factory=dict)
     afterstates: Any = None
     index: int = 0
 

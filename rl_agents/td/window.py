@@ -23,17 +23,17 @@ class OneStep(Struct):
 
     @compiled
     def take(
-        self, agent: "TDAgent", state: int, action: int, reward: float, next_state: int, ended: bool
+        self, agent: TDAgent, state: int, action: int, reward: float, next_state: int, ended: bool
     ) -> None:
         agent._update(state, action, reward, next_state, ended)
 
     @compiled
-    def flush(self, agent: "TDAgent", last_state: int, terminated: bool) -> None:
+    def flush(self, agent: TDAgent, last_state: int, terminated: bool) -> None:
         """Make the updates that still wait at the end of an episode."""
 
     @compiled
     def extend(
-        self, agent: "TDAgent", state: int, action: int, target: float
+        self, agent: TDAgent, state: int, action: int, target: float
     ) -> tuple[int, int, float, float]:
         """The state and action that are due, their return, and its importance-sampling ratio."""
         return state, action, target, 1.0
@@ -78,7 +78,7 @@ class Window(OneStep):
 
     @compiled
     def take(
-        self, agent: "TDAgent", state: int, action: int, reward: float, next_state: int, ended: bool
+        self, agent: TDAgent, state: int, action: int, reward: float, next_state: int, ended: bool
     ) -> None:
         i = self.place(self.t)
         self.n_unpaid = 0 if self.rewards[self.place(self.t - 1)] else self.n_unpaid + 1
@@ -92,7 +92,7 @@ class Window(OneStep):
             self._update_oldest(agent, state, action, reward, next_state, ended)
 
     @compiled
-    def flush(self, agent: "TDAgent", last_state: int, terminated: bool) -> None:
+    def flush(self, agent: TDAgent, last_state: int, terminated: bool) -> None:
         i = self.place(self.t - 1)
         state, action, reward = self.states[i], self.actions[i], self.rewards[i]
         while self.tau < self.t:
@@ -101,7 +101,7 @@ class Window(OneStep):
 
     @compiled
     def _update_oldest(
-        self, agent: "TDAgent", state: int, action: int, reward: float, next_state: int, ended: bool
+        self, agent: TDAgent, state: int, action: int, reward: float, next_state: int, ended: bool
     ) -> None:
         """The arguments are the latest step."""
         self.next_ratio = agent._next_ratio(next_state) if self.weighs and not ended else 1.0
@@ -110,7 +110,7 @@ class Window(OneStep):
 
     @compiled
     def extend(
-        self, agent: "TDAgent", state: int, action: int, target: float
+        self, agent: TDAgent, state: int, action: int, target: float
     ) -> tuple[int, int, float, float]:
         ratio, k = self.next_ratio, self.t - 1
         if agent._only_adds_rewards():
@@ -126,7 +126,7 @@ class Window(OneStep):
         return self.states[i], self.actions[i], target, ratio
 
     @compiled
-    def ratio(self, agent: "TDAgent", i: int) -> float:
+    def ratio(self, agent: TDAgent, i: int) -> float:
         """rho of the step at place i, by the target policy as it stands now."""
         if not rarely(self.is_off_policy):
             return 1.0
@@ -134,14 +134,14 @@ class Window(OneStep):
         return target / self.chances[i]
 
     @compiled
-    def ratio_ahead(self, agent: "TDAgent", state: int, action: int) -> float:
+    def ratio_ahead(self, agent: TDAgent, state: int, action: int) -> float:
         """rho_t, for an action that has just been chosen and is yet to be taken."""
         self.next_chance = self.chance(agent, state, action)
         self.next_action = action
         return agent.target_policy.probability(agent._learned, state, action) / self.next_chance
 
     @compiled
-    def chance(self, agent: "TDAgent", state: int, action: int) -> float:
+    def chance(self, agent: TDAgent, state: int, action: int) -> float:
         """b(A_t | S_t). No update has come since A_t was chosen, unless `ratio_ahead` noted it."""
         if action == self.next_action:
             return self.next_chance

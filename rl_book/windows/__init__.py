@@ -38,7 +38,7 @@ def _was_typed() -> bool:
     """A shell's prompt hands the terminal to the command itself, but a script keeps it."""
     try:
         return os.tcgetpgrp(sys.stdout.fileno()) == os.getpid()
-    except (OSError, AttributeError):  # not a terminal, or Windows, which cannot tell
+    except OSError, AttributeError:  # not a terminal, or Windows, which cannot tell
         return False
 
 

@@ -5,11 +5,9 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-T = TypeVar("T")
 
 MAX_ITEMS = 4_000_000  # the wind of the widest map
 
@@ -57,7 +55,7 @@ def listed(name: str, values: Any, most: int = MAX_ITEMS) -> list[Any]:
     return items
 
 
-def each(
+def each[T](
     check: Callable[..., T], name: str, values: Any, length: int | None = None, **bounds: float
 ) -> tuple[T, ...]:
     """Apply `check` to every item of a sequence of the given length, or of any but zero."""

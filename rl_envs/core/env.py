@@ -36,7 +36,7 @@ class BookEnv(gym.Env[Any, Any]):
     scene: ClassVar[str] = "readings:ReadingsScene"  # "module:Class" under rl_envs.render
     info_fields: Mapping[str, tuple[int, type]] = {}
     starts_anywhere = False
-    _overlay: "Overlay | None" = None
+    _overlay: Overlay | None = None
     _visits: NDArray[np.int64] | None = None
 
     def __init__(
@@ -171,17 +171,17 @@ class BookEnv(gym.Env[Any, Any]):
         return self.viewer().render(self.episode_trail(), self._overlay)
 
     @property
-    def overlay(self) -> "Overlay | None":
+    def overlay(self) -> Overlay | None:
         """What `render` shows besides the problem."""
         return self._overlay
 
     @overlay.setter
-    def overlay(self, overlay: "Overlay | None") -> None:
+    def overlay(self, overlay: Overlay | None) -> None:
         if overlay is not None:
             self.viewer().check(overlay)
         self._overlay = overlay
 
-    def viewer(self) -> "Viewer":
+    def viewer(self) -> Viewer:
         if self._viewer is None:
             from rl_envs.render.viewer import Viewer
 
@@ -203,7 +203,7 @@ class BookEnv(gym.Env[Any, Any]):
         """Numbers that change with every step and reset, so an agent can tell that we moved."""
         return self._clock_array.tolist() + self._state_array.tolist()
 
-    def compiled_step(self, anywhere: bool = False) -> "CompiledStep | None":
+    def compiled_step(self, anywhere: bool = False) -> CompiledStep | None:
         """`reset` and `step` as C functions, or None where using them would skip something."""
         if not self._n_open_actions or self.render_mode == "human" or not self._is_only_rules():
             return None

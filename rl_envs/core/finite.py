@@ -80,7 +80,7 @@ class FiniteEnv(BookEnv):
         states: Iterable[Hashable] | None = None,
         action_names: Sequence[str] | None = None,
         **options: Any,
-    ) -> "FiniteEnv":
+    ) -> FiniteEnv:
         """Make an environment of your own MDP.
 
         Args:
@@ -118,7 +118,7 @@ class FiniteEnv(BookEnv):
         observe: Callable[[Any], int] | None = None,
         max_states: int = tabulating.MAX_STATES,
         **options: Any,
-    ) -> "FiniteEnv":
+    ) -> FiniteEnv:
         """Make an environment of your own rules. A state is any hashable label.
 
         Args:

@@ -77,7 +77,7 @@ class FiniteModel:
             return self
         return replace(self, pair_rewards=self.pair_rewards + shift * ~self.terminal[:, None])
 
-    def to_scipy(self) -> tuple[list["csr_array"], NDArray[np.float64]]:
+    def to_scipy(self) -> tuple[list[csr_array], NDArray[np.float64]]:
         """A sparse (states, states) matrix per action, and the expected rewards."""
         from scipy.sparse import csr_array
 
@@ -120,4 +120,7 @@ class FiniteModel:
             return listed[row, pair_reward].copy()
 
         pairs = zip(self.rows.tolist(), self.pair_rewards.tolist(), strict=True)
-        return {state: dict(enumerate(map(outcomes, *pair))) for state, pair in enumerate(pairs)}
+        return {
+            state: dict(enumerate(map(outcomes, *pair, strict=True)))
+            for state, pair in enumerate(pairs)
+        }

@@ -10,13 +10,13 @@ does not apply is left out of the compiled code.
 
 from bisect import bisect_right
 from functools import partial
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 # An array when compiled; a memoryview in Python, where indexing it gives plain numbers fast.
-Buffer: TypeAlias = Any
+type Buffer = Any
 
 # Under a name of its own, because the compiled form in `search` needs an entry at the upper end.
 locate = partial(bisect_right)

@@ -31,7 +31,7 @@ class States(Sequence[Any]):
     def __contains__(self, label: object) -> bool:
         return label in self._indices
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "States":
+    def __deepcopy__(self, memo: dict[int, Any]) -> States:
         return self
 
     def __repr__(self) -> str:
@@ -40,7 +40,7 @@ class States(Sequence[Any]):
     def index(self, label: Any) -> int:  # type: ignore[override]
         try:
             return self._indices[label]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise ValueError(f"{label!r} is not one of the {self!r}") from None
 
 

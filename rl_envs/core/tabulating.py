@@ -181,7 +181,7 @@ class _Listing:
                 # What cannot happen may name a state that does not exist.
                 landing = number(way[1], "next state") if way[0] else 0
                 pack((way[0], landing, way[2], way[3] if len(way) == 4 else 0))
-            except (TypeError, OverflowError):
+            except TypeError, OverflowError:
                 raise TypeError(
                     f"{way!r} must hold a number, a hashable state such as a tuple, and a number"
                 ) from None

@@ -111,7 +111,9 @@ class CarRental(FiniteEnv):
         self.parking_fee = checks.number("parking_fee", parking_fee)
         requests = checks.each(checks.number, "request_rates", request_rates, 2, low=0, high=500)
         returns = checks.each(checks.number, "return_rates", return_rates, 2, low=0, high=500)
-        self._sites = np.array(list(map(site_table, [self.max_cars] * 2, requests, returns)))
+        self._sites = np.array(
+            list(map(site_table, [self.max_cars] * 2, requests, returns, strict=True))
+        )
         states = States(product(range(self.max_cars + 1), repeat=2))
         moves = range(-self.max_move, self.max_move + 1)
         names = [f"{move:+d}" if move else "0" for move in moves]
@@ -135,7 +137,7 @@ class CarRental(FiniteEnv):
             mornings,
             np.arange(size**2 + 1) * size**2,
             np.tile(np.arange(size**2, dtype=np.int32), size**2),
-            np.kron(*chances).ravel(),
+            np.kron(chances[0], chances[1]).ravel(),
             outcome_rewards=(np.kron(income[0], ones) + np.kron(ones, income[1])).ravel(),
             pair_rewards=-cost,
             legal=(moved <= first) & (-moved <= second),

@@ -128,7 +128,7 @@ class RodManeuvering(FiniteEnv):
 def _polygons(obstacles: Any) -> list[NDArray[np.complex128]]:
     try:
         polygons = [np.array([complex(x, y) for x, y in corners]) for corners in obstacles]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError("obstacles must be a list of polygons, each a list of (x, y)") from None
     if not all(len(corners) >= 3 and _in_square(corners).all() for corners in polygons):
         raise ValueError("obstacles must each have three or more corners, in the unit square")

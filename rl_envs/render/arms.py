@@ -30,7 +30,7 @@ def _last_arm(trail: Trail) -> int:
 
 
 class TestbedScene(Scene[TenArmedBandit]):
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.text("Each arm's rewards, about its true value", (32, 24), 18, align=0)
         for x, colour, words in ((560, GREEN, "best arm"), (672, AGENT, "last reward")):
             canvas.disc((x, 24), 6, colour)
@@ -38,7 +38,7 @@ class TestbedScene(Scene[TenArmedBandit]):
         for i, heading in enumerate(("arm", "value", "pulls")):
             canvas.text(heading, (32, _FLOOR + 24 * (i + 1)), 16, MUTED, align=0)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         values, pulled = trail.states[-1, VALUES:], _last_arm(trail)
         std = self.env.rules.reward_std
         low, high = values.min() - 3 * std, values.max() + 3 * std
@@ -89,11 +89,11 @@ def _shares(trail: Trail, n_arms: int) -> list[float]:
 
 
 class CasesScene(Scene[AssociativeBandit]):
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         told = "told" if self.env.rules.is_observed else "not told"
         canvas.text(f"True values in each case. The agent is {told} the case.", (400, 24), 18)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         values, now, pull = self.env.rules.values, int(trail.states[-1, CASE]), _last_pull(trail)
         low, high = min(values.min(), 0), max(values.max(), 0)
         scale = 190 / (high - low or 1)

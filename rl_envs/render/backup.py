@@ -26,12 +26,12 @@ class BackupScene(Scene[FiniteEnv]):
     height = 404
     amount_name = "reward"
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.text(wording.task(self.env), (32, 24), 15, MUTED, align=0)
         size = f"{len(self.env.states) - 1:,} states"
         canvas.text(size, (self.width - 32, 24), 15, MUTED, align=1)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         root, ways, taken = self._last_step(trail)
         shown = ways[:: -(-len(ways) // _MAX_LEAVES) or 1]
         if taken and taken not in shown:
@@ -80,7 +80,7 @@ class BackupScene(Scene[FiniteEnv]):
         return root, ways, taken
 
     def _draw_node(
-        self, canvas: "Canvas", state: int, centre: Point, radius: float, is_current: bool
+        self, canvas: Canvas, state: int, centre: Point, radius: float, is_current: bool
     ) -> None:
         is_end, (x, y) = self.env.model.terminal[state], centre
         fill: Colour = AGENT if is_current else RULE if is_end else WHITE

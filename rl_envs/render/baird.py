@@ -37,7 +37,7 @@ class BairdScene(DiagramScene):
         xs = [40 + 700 * (i + 0.5) / self.lower for i in range(self.lower)]
         self.centres, self.height = [*((x, _UPPER) for x in xs), (390, _LOWER)], 460
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         self.draw_heading(canvas, "every reward is 0")
         _dashes(canvas, [(self._up(0)[-1][0], _RAIL), (_SIDE, _RAIL)], LINE, 2)
         for state in range(self.lower + 1):
@@ -56,7 +56,7 @@ class BairdScene(DiagramScene):
         ):
             canvas.text(line, (32, y), 16, colour, align=0)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         if way := way_taken(self.ways, trail):
             if way.target == self.lower:
                 canvas.arrow(self._solid(way.source), AGENT, 3.5)
@@ -83,7 +83,7 @@ class BairdScene(DiagramScene):
 
 
 def _dashes(
-    canvas: "Canvas", corners: list[Point], colour: Colour, width: float, head: bool = False
+    canvas: Canvas, corners: list[Point], colour: Colour, width: float, head: bool = False
 ) -> None:
     for start, end in pairwise(corners):
         marks = np.linspace(start, end, 2 * max(1, round(math.dist(start, end) / 14))).tolist()

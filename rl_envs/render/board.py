@@ -27,14 +27,14 @@ class BoardScene(Scene[TicTacToe]):
             zip(marks, (self.env.agent_name, f"{self.env.opponent_name} opponent"), strict=True)
         )
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.box((_LEFT, _TOP, 3 * _SIDE, 3 * _SIDE), WHITE, 10)
         for offset in (_SIDE, 2 * _SIDE):
             x, y = _LEFT + offset, _TOP + offset
             canvas.line([(x, _TOP + 8), (x, _TOP + 3 * _SIDE - 8)], INK, 4)
             canvas.line([(_LEFT + 8, y), (_LEFT + 3 * _SIDE - 8, y)], INK, 4)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         board, players = self._board(trail, -1), self.players(trail)
         colours = dict(zip(players, (AGENT, BLUE), strict=True))
         # A merged board may have been turned since the last step.
@@ -83,7 +83,7 @@ def _centre(square: int) -> Point:
 
 
 def draw_mark(
-    canvas: "Canvas", mark: str, at: Point, radius: float, colour: Colour, ground: Colour
+    canvas: Canvas, mark: str, at: Point, radius: float, colour: Colour, ground: Colour
 ) -> None:
     (x, y), reach, width = at, 0.78 * radius, 0.3 * radius
     if mark == "O":

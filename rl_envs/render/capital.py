@@ -21,7 +21,7 @@ _BAR = 50
 class CapitalScene(Scene[Gambler]):
     chart = "series:GamblerChart"
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         goal = self.env.goal
         for capital in {round(goal * quarter / 4) for quarter in range(5)}:
             colour = {0: RED, goal: GREEN}.get(capital)
@@ -37,7 +37,7 @@ class CapitalScene(Scene[Gambler]):
         odds = f"heads: p {wording.chance(self.env.p_heads)}"
         canvas.text(odds, (_COIN[0], _TOP + _HEIGHT + 22), 15, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         recent = wording.visited(trail, _FLIPS + 1)
         self._draw_bar(canvas, 0, 0, recent[0], tint(AMBER, 0.45))
         for i, (before, after) in enumerate(pairwise(recent), 1):
@@ -69,7 +69,7 @@ class CapitalScene(Scene[Gambler]):
         return _TOP + _HEIGHT * (1 - capital / self.env.goal)
 
     def _draw_bar(
-        self, canvas: "Canvas", flip: int, start: int, end: int, colour: tuple[int, int, int]
+        self, canvas: Canvas, flip: int, start: int, end: int, colour: tuple[int, int, int]
     ) -> None:
         top, bottom = sorted((self._y(start), self._y(end)))
         if start != end:

@@ -33,7 +33,7 @@ class CarLotsScene(Scene[CarRental]):
     chart = "planes:CarRentalChart"
     height = 436
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         env = self.env
         for site, left in enumerate(_LEFTS):
             canvas.text(f"Site {site + 1}", (left, 38), 22, align=0)
@@ -45,7 +45,7 @@ class CarLotsScene(Scene[CarRental]):
         if self._pays_fee(env.max_cars):
             canvas.text(self._fee_legend(), (self.width / 2, 418), 15, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         moved, days = self._last_step(trail)
         for site, (left, day) in enumerate(zip(_LEFTS, days, strict=True)):
             right = left + _LOT_WIDTH
@@ -97,7 +97,7 @@ class CarLotsScene(Scene[CarRental]):
         assert env.model.afterstates is not None
         dawn = env.states[env.model.afterstates[before, action]]
         moved = min(max(action - env.max_move, -second), first)
-        return moved, list(map(_Day, dawn, now[RENTED:], night))
+        return moved, list(map(_Day, dawn, now[RENTED:], night, strict=False))
 
     def _place(self, site: int, place: int) -> Box:
         n_columns = math.ceil(math.sqrt(self.env.max_cars * 1.25))
@@ -118,7 +118,7 @@ def _cars(count: int) -> str:
     return "1 car" if count == 1 else f"{count} cars"
 
 
-def _draw_car(canvas: "Canvas", place: Box, colour: Colour) -> None:
+def _draw_car(canvas: Canvas, place: Box, colour: Colour) -> None:
     """A car seen from above, in the middle of its place."""
     left, top, width, height = place
     x, y, unit = left + width / 2, top + height / 2, min(width / 7, height / 11.5)

@@ -33,12 +33,12 @@ class _Table(NamedTuple):
 class CardsScene(Scene[Blackjack]):
     chart = "planes:BlackjackChart"
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.box((24, 20, self.width - 48, self.height - 40), _FELT, 28)
         for name, top in (("Dealer", _DEALER), ("Player", _PLAYER)):
             canvas.text(name, (56, top + 26), 18, tint(GREEN, 0.4), align=0)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         table = self._table(trail)
         if table is None:
             canvas.text("the game is over", (self.width / 2, 210), 24, WHITE)
@@ -110,14 +110,14 @@ def _sum(state: tuple[Any, ...]) -> str:
     return NATURAL if state[0] == NATURAL else "soft " * state[2] + str(state[0])
 
 
-def _draw_blank(canvas: "Canvas", corner: Point, face: Colour) -> None:
+def _draw_blank(canvas: Canvas, corner: Point, face: Colour) -> None:
     (x, y), (width, height) = corner, _CARD
     canvas.box((x - 1, y - 1, width + 2, height + 2), INK, 9)
     canvas.box((x, y, width, height), WHITE, 8)
     canvas.box((x + 6, y + 6, width - 12, height - 12), face, 4)
 
 
-def _draw_card(canvas: "Canvas", corner: Point, card: int) -> None:
+def _draw_card(canvas: Canvas, corner: Point, card: int) -> None:
     x, y = corner
     _draw_blank(canvas, corner, WHITE)
     canvas.text(_rank(card), (x + 9, y + 22), 28, INK, align=0)
@@ -125,7 +125,7 @@ def _draw_card(canvas: "Canvas", corner: Point, card: int) -> None:
     canvas.shape([(x + 48 + 24 * across, y + 76 + 24 * down) for across, down in outline], INK, 2)
 
 
-def _draw_pile(canvas: "Canvas", corner: Point, heading: str, amount: str) -> None:
+def _draw_pile(canvas: Canvas, corner: Point, heading: str, amount: str) -> None:
     x, y = corner
     for offset in (12, 6, 0):
         _draw_blank(canvas, (x + offset, y), tint(BLUE, 0.15))

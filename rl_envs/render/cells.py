@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rl_envs.core.env import BookEnv
 from rl_envs.core.grid import Cell
 from rl_envs.render.geometry import Point
 from rl_envs.render.palette import RED, RULE, WHITE
-from rl_envs.render.scene import Env, Scene
+from rl_envs.render.scene import Scene
 
 if TYPE_CHECKING:
     from rl_envs.render.canvas import Canvas
@@ -21,7 +22,7 @@ LEGIBLE = 14  # the smallest cell, in pixels, that has room for a letter
 _TEXT_SPAN = 40  # rows and columns
 
 
-class CellScene(Scene[Env]):
+class CellScene[Env: BookEnv](Scene[Env]):
     def __init__(self, env: Env, shape: tuple[int, ...], footer: int = 0) -> None:
         """`footer` is the height to leave free under the map."""
         super().__init__(env)
@@ -43,7 +44,7 @@ class CellScene(Scene[Env]):
         places = np.indices((self.n_rows, self.n_columns)).reshape(2, -1)[::-1].T
         return self.at(0, 0) + self.side * places.astype(float)
 
-    def fill(self, canvas: "Canvas", colours: NDArray[np.uint8]) -> None:
+    def fill(self, canvas: Canvas, colours: NDArray[np.uint8]) -> None:
         """Draw the cells in their (rows, columns, 3) colours, with lines between them."""
         side = self.side
         width, height = side * self.n_columns, side * self.n_rows
@@ -55,7 +56,7 @@ class CellScene(Scene[Env]):
             for lines in (inside[int(side) :: int(side)], inside[:, int(side) :: int(side)]):
                 lines -= lines // 9
 
-    def cross(self, canvas: "Canvas", cell: Cell, radius: float) -> None:
+    def cross(self, canvas: Canvas, cell: Cell, radius: float) -> None:
         """Mark a fall or a crash."""
         (x, y), arm = self.at(*cell), radius * 0.4
         canvas.disc((x, y), radius, RED)

@@ -59,7 +59,7 @@ class DiagramScene(Scene[FiniteEnv]):
             self._bottom += 14  # each start's label has a second line
         self.height = self._bottom + self._is_crowded * (_LINE_HEIGHT * _LIST_ROWS + 12)
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         self.draw_heading(canvas, "p: probability    r: reward")
         for path in self._paths.values():
             canvas.arrow(path, LINE)
@@ -71,7 +71,7 @@ class DiagramScene(Scene[FiniteEnv]):
             self.draw_node(canvas, node, is_current=False)
             self._mark_start(canvas, node)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         node = self._nodes.index(wording.visited(trail)[-1])
         if way := way_taken(self.ways, trail):
             edge = self._edges[self.ways.index(way)]
@@ -89,11 +89,11 @@ class DiagramScene(Scene[FiniteEnv]):
         onward = [f"  {line}" for line in self._onward(trail, _MAX_LABELS)]
         return [row, wording.history(self.env, trail), *onward]
 
-    def draw_heading(self, canvas: "Canvas", legend: str) -> None:
+    def draw_heading(self, canvas: Canvas, legend: str) -> None:
         canvas.text(wording.task(self.env), (32, 24), 15, MUTED, align=0)
         canvas.text(legend, (self.width - 32, 24), 15, MUTED, align=1)
 
-    def draw_node(self, canvas: "Canvas", node: int, is_current: bool) -> None:
+    def draw_node(self, canvas: Canvas, node: int, is_current: bool) -> None:
         """A circle, or for a terminal state the book's square."""
         (x, y), state = self.centres[node], self._nodes[node]
         name = short(self.env.states[state], 20)
@@ -189,7 +189,7 @@ class DiagramScene(Scene[FiniteEnv]):
             boxes[edge] = self._room.claim_beside(path[::-1] if falls else path, size)
         return boxes
 
-    def _mark_start(self, canvas: "Canvas", node: int) -> None:
+    def _mark_start(self, canvas: Canvas, node: int) -> None:
         initial, centre = self.env.model.initial, self.centres[node]
         chance = float(initial[self._nodes[node]])
         if not chance or np.count_nonzero(initial) > 3:

@@ -21,7 +21,7 @@ _MAX_COLUMNS = 30
 class GolfScene(Scene[Golf]):
     height = 350
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         env = self.env
         green = self._ball(min(env.putt, env.tee))[0] - 16
         canvas.box((32, _GROUND, 736, 46), tint(GREEN, 0.4), 6)
@@ -43,7 +43,7 @@ class GolfScene(Scene[Golf]):
         canvas.text(f"the driver goes {env.drive}", (32, 26), 17, BLUE, align=0)
         canvas.text(f"the putter goes {env.putt}", (32, 52), 17, INK, align=0)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         spots = [self._ball(state) for state in wording.visited(trail, 13)]
         for (start, end), club in zip(pairwise(spots), trail.actions[-12:], strict=True):
             length = abs(end[0] - start[0])

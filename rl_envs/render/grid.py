@@ -42,7 +42,7 @@ class GridScene(CellScene[GridWorld]):
     def backdrop(self) -> Hashable:
         return self.env.grid
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         colours = self.ground()
         self.fill(canvas, colours)
         self.draw_footer(canvas)
@@ -74,7 +74,7 @@ class GridScene(CellScene[GridWorld]):
             colours[cell] = tint(BLUE, 0.3 if cell in grid.teleports else 0.12)
         return colours
 
-    def draw_footer(self, canvas: "Canvas") -> None:
+    def draw_footer(self, canvas: Canvas) -> None:
         notes = [self._wind_legend()] * any(self.wind) + self.env.remarks()
         for i, note in enumerate(reversed(notes)):
             at = self.width / 2, self.height - 20 - 22 * i
@@ -96,7 +96,7 @@ class GridScene(CellScene[GridWorld]):
             tuple(cells[abs(cells - cells.mean(axis=0)).sum(axis=1).argmin()]) for cells in kinds
         ]
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         width = max(2, self.side / 14)
         steps = self.draw_trail(canvas, trail, width)
         walked = {cell for step in steps for cell in step if cell}
@@ -116,9 +116,7 @@ class GridScene(CellScene[GridWorld]):
         if self.side >= LEGIBLE:
             canvas.text(self.label(cell), here, self.side * 0.33, WHITE, max_width=1.7 * radius)
 
-    def draw_trail(
-        self, canvas: "Canvas", trail: Trail, width: float, drop: float = 0
-    ) -> list[Step]:
+    def draw_trail(self, canvas: Canvas, trail: Trail, width: float, drop: float = 0) -> list[Step]:
         """Join the cells of the recent steps, `drop` of a cell below their middles."""
         steps = list(self._steps(trail))
         # A stretch walked twice is drawn once, at its latest age.
@@ -158,7 +156,7 @@ class GridScene(CellScene[GridWorld]):
         symbol = self.env.grid.cells[cell]
         return self.letters.get(cell, "" if symbol in ".#C" else symbol)
 
-    def draw_badge(self, canvas: "Canvas", cell: Cell, colours: NDArray[np.uint8]) -> None:
+    def draw_badge(self, canvas: Canvas, cell: Cell, colours: NDArray[np.uint8]) -> None:
         grid, label = self.env.grid, self.label(cell)
         prize = grid.teleports[cell][1] if cell in grid.teleports else grid.prizes[cell]
         (x, y), side = self.at(*cell), self.side if self.side >= LEGIBLE else 32
@@ -171,7 +169,7 @@ class GridScene(CellScene[GridWorld]):
             y -= side * 0.07
         canvas.text(label, (x, y), max(12, side * 0.45), max_width=side * 0.8)
 
-    def draw_links(self, canvas: "Canvas", colour: Colour) -> None:
+    def draw_links(self, canvas: Canvas, colour: Colour) -> None:
         """An arrow for each teleport and passage, and a bar across a passage that is shut."""
         grid, side = self.env.grid, self.side
         links = [(cell, end, 0.75) for cell, (end, _) in grid.teleports.items()]
@@ -203,7 +201,7 @@ class GridScene(CellScene[GridWorld]):
         columns = range(stride // 2, self.n_columns, stride)
         return [(self.at(0, column)[0], self.wind[column]) for column in columns]
 
-    def _draw_wind(self, canvas: "Canvas") -> None:
+    def _draw_wind(self, canvas: Canvas) -> None:
         middle = (MARGIN + self.bottom) / 2
         for x, wind in self._winds():
             reach = math.copysign(min(6 + 9 * abs(wind), 33, middle - MARGIN), wind)
@@ -211,7 +209,7 @@ class GridScene(CellScene[GridWorld]):
                 y = y if self.bottom > 240 else middle
                 canvas.arrow([(x, y + reach), (x, y - reach)], tint(BLUE, 0.5), 3)
 
-    def name_cliffs(self, canvas: "Canvas") -> None:
+    def name_cliffs(self, canvas: Canvas) -> None:
         """Write a name across each level stretch of cliff."""
         edges = np.diff(self.env.cells == "C", axis=1, prepend=False, append=False)
         for (row, first), (_, end) in np.argwhere(edges).reshape(-1, 2, 2).tolist():

@@ -33,7 +33,7 @@ class HillScene(Scene[MountainCar]):
         rise = min(130, scale / 3) if rules.gravity else 0
         return _LEFT + (position - rules.wall) * scale, _LEVEL - rise * math.sin(3 * position)
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         wall, goal = self.env.rules.wall, self.env.rules.goal
         road = [self.at(position) for position in np.linspace(wall, goal, 330)]
         road = [(32, road[0][1]), *road, (768, road[-1][1])]
@@ -48,7 +48,7 @@ class HillScene(Scene[MountainCar]):
             canvas.line([(x, _FLOOR), (x, _FLOOR + 5)], MUTED)
             canvas.text(f"{position:g}", (x, _FLOOR + 19), 16, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         recent = trail.states[-_TRAIL_STEPS:, 0].tolist()
         for i, position in enumerate(recent, _TRAIL_STEPS - len(recent)):
             (x, y), freshness = self._on_car(position, [(0, -16)])[0], i / _TRAIL_STEPS

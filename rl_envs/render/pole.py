@@ -21,7 +21,7 @@ _TEXT_ROWS, _TEXT_REACH, _TEXT_LEAN = 6, 30, 6
 class PoleScene(Scene[PoleBalancing]):
     height = 380
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.box((32, _RAIL, 736, 5), tint(INK, 0.75), 2)
         for side in (-1, 0, 1):
             x = _MIDDLE + side * _REACH
@@ -30,7 +30,7 @@ class PoleScene(Scene[PoleBalancing]):
             if side:
                 canvas.box((x + side * 51 - 5, _RAIL - 44, 10, 45), MUTED, 2)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         env, (position, _, angle, _) = self.env, trail.states[-1, -4:]
         x = _MIDDLE + _REACH * position / env.max_position
         hinge, failed = (x, _RAIL - 46), self._has_failed(trail)

@@ -25,7 +25,7 @@ class PuddleScene(Scene[PuddleWorld]):
     chart = "planes:PuddleChart"
     width, height = 560, 512
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         rules, right, floor = self.env.rules, _LEFT + _SIDE, _TOP + _SIDE
         canvas.box((_LEFT, _TOP, _SIDE, _SIDE), WHITE)
         for shade in range(_SHADES):
@@ -45,7 +45,7 @@ class PuddleScene(Scene[PuddleWorld]):
             canvas.text(words, at, 16, MUTED)
         canvas.text("1", (_LEFT - 12, _TOP), 16, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         path = [_at(x, y) for x, y in trail.states[-_TRAIL_STEPS:].tolist()]
         canvas.line(path, tint(AGENT, 0.6), 2.5)
         canvas.disc(path[-1], 10, WHITE)

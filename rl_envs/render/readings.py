@@ -17,11 +17,11 @@ _LEFT, _TOP, _WIDTH, _HEIGHT, _STEPS = 220, 20, 540, 360, 90
 
 
 class ReadingsScene(Scene[BookEnv]):
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         at = _LEFT + _WIDTH / 2, _TOP + _HEIGHT + 16
         canvas.text(f"the last {_STEPS} steps", at, 15, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         recent = np.nan_to_num(trail.states[-_STEPS - 1 :, :MAX_ENTRIES]).T
         band = _HEIGHT / len(recent)
         for i, (values, line) in enumerate(zip(recent, self.text(trail), strict=True)):

@@ -23,12 +23,12 @@ class RodScene(Scene[RodManeuvering]):
     chart = "rod:RodChart"
     width = height = SIDE + 2 * MARGIN
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.box((MARGIN - 1, MARGIN - 1, SIDE + 2, SIDE + 2), RULE)
         canvas.box((MARGIN, MARGIN, SIDE, SIDE), WHITE)
         self.draw_landmarks(canvas)
 
-    def draw_landmarks(self, canvas: "Canvas") -> None:
+    def draw_landmarks(self, canvas: Canvas) -> None:
         for corners in self.env.obstacles:
             canvas.shape(list(map(_at, corners)), tint(INK, 0.55))
         for state, name, colour in self._marked():
@@ -36,12 +36,12 @@ class RodScene(Scene[RodManeuvering]):
             tail, head = self.env.ends[state]
             canvas.text(name, _at(tail + (tail - head) / abs(tail - head) * 0.035), 18, colour)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         *earlier, state = trail.states[-_TRAIL_STEPS - 1 :, INDEX].astype(int).tolist()
         self.draw_poses(canvas, earlier, tint(AGENT, 0.45))
         self._draw_rod(canvas, state, AGENT, 6)
 
-    def draw_poses(self, canvas: "Canvas", states: list[int], colour: Colour) -> None:
+    def draw_poses(self, canvas: Canvas, states: list[int], colour: Colour) -> None:
         for pose in dict.fromkeys(states):
             canvas.line(list(map(_at, self.env.ends[pose])), colour, 1.5)
 
@@ -64,7 +64,7 @@ class RodScene(Scene[RodManeuvering]):
     def _marked(self) -> list[tuple[int, str, Colour]]:
         return [(self.env.start, "start", AMBER), (self.env.goal, "goal", GREEN)]
 
-    def _draw_rod(self, canvas: "Canvas", state: int, colour: Colour, width: float) -> None:
+    def _draw_rod(self, canvas: Canvas, state: int, colour: Colour, width: float) -> None:
         """The knob is the head, towards which "forward" moves."""
         tail, head = map(_at, self.env.ends[state])
         canvas.line([tail, head], colour, width)

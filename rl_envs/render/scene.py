@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from rl_envs.core.env import BookEnv
 from rl_envs.core.trail import Trail
@@ -10,10 +10,8 @@ from rl_envs.core.trail import Trail
 if TYPE_CHECKING:
     from rl_envs.render.canvas import Canvas
 
-Env = TypeVar("Env", bound=BookEnv)
 
-
-class Scene(ABC, Generic[Env]):
+class Scene[Env: BookEnv](ABC):
     """A picture of a problem, and the same as text. The viewer adds the caption to both.
 
     A scene draws only through the canvas that it is given, so its text needs no pygame.
@@ -30,11 +28,11 @@ class Scene(ABC, Generic[Env]):
         return None
 
     @abstractmethod
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         """Draw what stays as it is. This runs once, and again whenever `backdrop` changes."""
 
     @abstractmethod
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         """Draw the episode so far."""
 
     @abstractmethod

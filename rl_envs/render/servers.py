@@ -21,7 +21,7 @@ class ServersScene(Scene[AccessControl]):
     chart = "planes:ServersChart"
     height = 380
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         x, y = _HEAD
         canvas.text("Queue", (32, 42), 22, align=0)
         canvas.text("Servers", (_LEFT, 42), 22, align=0)
@@ -32,7 +32,7 @@ class ServersScene(Scene[AccessControl]):
         odds = f"a busy server comes free with p {wording.chance(self.env.p_free)}"
         canvas.text(odds, (_LEFT + _WIDTH / 2, _TOP + _HEIGHT + 28), 15, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         env, (x, y) = self.env, _HEAD
         free, priority = env.states[wording.visited(trail)[-1]]
         _draw_customer(canvas, _HEAD, 32, AGENT, f"{priority:g}", WHITE)
@@ -78,7 +78,7 @@ class ServersScene(Scene[AccessControl]):
         row, column = divmod(server, n_columns)
         return _LEFT + column * width, _TOP + row * height, width, height
 
-    def _draw_server(self, canvas: "Canvas", server: int, is_busy: bool) -> None:
+    def _draw_server(self, canvas: Canvas, server: int, is_busy: bool) -> None:
         left, top, width, height = self._place(server)
         gap = min(width, height) / 16
         body = left + gap, top + gap, width - 2 * gap, height - 2 * gap
@@ -91,7 +91,7 @@ class ServersScene(Scene[AccessControl]):
 
 
 def _draw_customer(
-    canvas: "Canvas", centre: Point, size: float, colour: Colour, badge: str, ink: Colour
+    canvas: Canvas, centre: Point, size: float, colour: Colour, badge: str, ink: Colour
 ) -> None:
     x, y = centre
     canvas.disc((x, y - 1.15 * size), 0.6 * size, colour)

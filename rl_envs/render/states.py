@@ -26,7 +26,7 @@ def any_scene(env: FiniteEnv) -> Scene[FiniteEnv]:
 class HistoryScene(Scene[FiniteEnv]):
     height = 480
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         for state in np.linspace(0, len(self.env.states) - 1, 5).round().astype(int).tolist():
             x, y = self._plotted(0, state)
             canvas.box((x, y, _WIDTH, 1), RULE)
@@ -34,7 +34,7 @@ class HistoryScene(Scene[FiniteEnv]):
         at = _LEFT + _WIDTH / 2, _TOP + _HEIGHT + 26
         canvas.text(f"the last {_STEPS} steps", at, 15, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         recent = visited(trail, _STEPS + 1)
         points = [self._plotted(step, state) for step, state in enumerate(recent)]
         for point in points:

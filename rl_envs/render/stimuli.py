@@ -34,12 +34,12 @@ def _shown(env: Conditioning, phase: int) -> list[str]:
 class TrialsScene(Scene[Conditioning]):
     height = 380
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.text("conditioned stimuli", (290, 66), 16, MUTED)
         canvas.text("unconditioned stimulus", (670, 66), 16, MUTED)
         canvas.arrow([(548, 142), (604, 142)], MUTED, 3)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         now, time, heading = _where(self.env, trail)
         phase, names = self.env.phases[now], _shown(self.env, now)
         canvas.text(heading, (400, 26), 20)
@@ -82,13 +82,13 @@ class TrialsScene(Scene[Conditioning]):
 class TimelineScene(Scene[RealTimeConditioning]):
     height = 400
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         canvas.line([(_LEFT, _AXIS), (_RIGHT, _AXIS)], MUTED)
         canvas.text("time", (32, _AXIS + 20), 16, MUTED, align=0)
         kind = self.env.representation.replace("_", " ")
         canvas.text(f"features: {kind}", (768, 26), 16, MUTED, align=1)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         now, time, heading = _where(self.env, trail)
         phase, names, rows = self.env.phases[now], _shown(self.env, now), self._rows(now)
         canvas.text(heading, (32, 26), 20, align=0)
@@ -134,7 +134,7 @@ class TimelineScene(Scene[RealTimeConditioning]):
         return self.env.rules.features[first:end]
 
     def _features(
-        self, canvas: "Canvas", name: str, rows: NDArray[Any], time: int, floor: float, rise: float
+        self, canvas: Canvas, name: str, rows: NDArray[Any], time: int, floor: float, rise: float
     ) -> None:
         """Each feature of a stimulus as a curve over time; the strongest now is dark."""
         curves = rows[:, [owner == name for owner in self.env.feature_stimuli]].T

@@ -26,7 +26,7 @@ class TrackScene(CellScene[Racetrack]):
     def __init__(self, env: Racetrack) -> None:
         super().__init__(env, env.cells.shape, footer=16)
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         self.fill(canvas, self.ground())
         for x, symbol, name in ((-220, "S", "start"), (-135, "F", "finish")):
             canvas.box((self.width / 2 + x, self.bottom + 17, 14, 14), _FILLS[symbol], 2)
@@ -39,7 +39,7 @@ class TrackScene(CellScene[Racetrack]):
             colours[self.env.cells == symbol] = fill
         return colours
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         steps, radius = list(self._steps(trail)), max(5, self.side * 0.36)
         attempt = max((i + 1 for i, step in enumerate(steps[:-1]) if step[2]), default=0)
         for i, (cell, end, _) in enumerate(steps):

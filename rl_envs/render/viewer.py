@@ -33,7 +33,7 @@ class Viewer:
         self._drawn: dict[Hashable, NDArray[np.uint8]] = {}  # the last background, by its key
 
     @cached_property
-    def _chart(self) -> "Chart[Any]":
+    def _chart(self) -> Chart[Any]:
         return resolve_name(f"rl_envs.render.charts.{self._scene.chart}")(self._scene)
 
     def check(self, overlay: Overlay) -> None:
@@ -96,7 +96,7 @@ class Viewer:
         return "".join(f"{line.rstrip()}\n" for line in (*lines, caption))
 
 
-def _background(view: "Scene[Any] | Chart[Any]", captioned: bool) -> NDArray[np.uint8]:
+def _background(view: Scene[Any] | Chart[Any], captioned: bool) -> NDArray[np.uint8]:
     from rl_envs.render.canvas import Canvas
 
     width, top = view.width, view.height

@@ -33,7 +33,7 @@ class WalkScene(Scene[RandomWalk]):
         self.has_nodes = env.n_states <= _MAX_NODES
         self.radius = min(26, 0.4 * _WIDTH / self.last) if self.has_nodes else 10
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         env = self.env
         reach = "one state" if env.max_jump == 1 else f"1 to {env.max_jump} states"
         side = "to the side that you choose" if len(env.action_names) > 1 else "left or right"
@@ -60,7 +60,7 @@ class WalkScene(Scene[RandomWalk]):
             canvas.text(wording.signed(reward), (self._x(state), _Y - self.radius - 20), 22, colour)
         canvas.text("earlier steps lie lower", (self.width / 2, self.height - 16), 15, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         recent = wording.visited(trail, _PAST_STEPS + 1)[::-1]
         here, jump = recent[0], self.env.max_jump
         past = [(round(self._x(s)), _PAST_TOP + i * _PAST_PITCH) for i, s in enumerate(recent)]
@@ -92,7 +92,7 @@ class WalkScene(Scene[RandomWalk]):
     def _x(self, state: int) -> float:
         return _LEFT + _WIDTH * state / self.last
 
-    def _draw_node(self, canvas: "Canvas", state: int, is_current: bool) -> None:
+    def _draw_node(self, canvas: Canvas, state: int, is_current: bool) -> None:
         x, is_end = self._x(state), state in (0, self.last)
         fill = AGENT if is_current else RULE if is_end else WHITE
         for radius, colour in ((self.radius, INK), (self.radius - 1.6, fill)):
@@ -111,11 +111,11 @@ class CorridorScene(Scene[ShortCorridor]):
     height = 290
     _MAX_CELLS, _TOP, _DEPTH = 7, 60, 170
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         sight = "sees its cell" if self.env.observe_cell else "cannot tell the cells apart"
         canvas.text(f"the agent {sight}", (self.width / 2, 28), 16, MUTED)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         here = wording.visited(trail)[-1]
         cells = self._near(here)
         side = min(170, 736 / len(cells))
@@ -148,7 +148,7 @@ class CorridorScene(Scene[ShortCorridor]):
         first = max(0, min(here - self._MAX_CELLS // 2, n_cells - self._MAX_CELLS))
         return range(first, min(n_cells, first + self._MAX_CELLS))
 
-    def _draw_actions(self, canvas: "Canvas", at: Point, side: float, is_switched: bool) -> None:
+    def _draw_actions(self, canvas: Canvas, at: Point, side: float, is_switched: bool) -> None:
         x, y = at
         for name, way, colour in (("left", -1, BLUE), ("right", 1, RED)):
             way = -way if is_switched else way

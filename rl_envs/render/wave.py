@@ -19,7 +19,7 @@ _TEXT_COLUMNS = 61
 class WaveScene(Scene[SquareWave]):
     height = 312
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         rules = self.env.rules
         zero, high = self._y(0), self._y(rules.height)
         rise, fall = self._x(rules.rise), self._x(rules.fall)
@@ -33,7 +33,7 @@ class WaveScene(Scene[SquareWave]):
         for level in (0, rules.height):
             canvas.text(f"{level:g}", (_LEFT - 16, self._y(level)), 16, MUTED, align=1)
 
-    def foreground(self, canvas: "Canvas", trail: Trail) -> None:
+    def foreground(self, canvas: Canvas, trail: Trail) -> None:
         x = self._x(trail.states[-1, 0])
         canvas.line([(x, _TOP - 26), (x, _AXIS)], tint(AGENT, 0.5))
         canvas.disc((x, _AXIS), 6, AGENT)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rl_envs.render.palette import PAPER
 
 # The latest picture of each open pane. Weak, so an env that is dropped unclosed leaves too.
-_pictures: WeakKeyDictionary["Pane", pygame.Surface] = WeakKeyDictionary()
+_pictures: WeakKeyDictionary[Pane, pygame.Surface] = WeakKeyDictionary()
 
 
 class Pane:

@@ -27,7 +27,8 @@ def test_a_key_passes_its_own_variant_and_no_other(rl_book, name):
     assert "PASS" in rl_book("check", f"{name}-1.json", f"{name}-1-key.json")
     assert rl_book("check", f"{name}-1.json", f"{name}-2-key.json") in (1, 2)
     assert np.isfinite(solve(find(f"{name}-1.json").make()).values).all()
-    assert Image.open(f"{name}-1.png").width > 500
+    with Image.open(f"{name}-1.png") as picture:
+        assert picture.width > 500
     assert "An optimal policy" in rl_book("solve", f"{name}-1.json")
 
 

@@ -70,7 +70,7 @@ def test_the_boxes_cut_the_same_run():
     boxed.reset(seed=0)
     for (state, *_), (box, *_) in zip(play(plain, 2000), play(boxed, 2000), strict=True):
         cuts = ([-0.8, 0.8], [-0.5, 0.5], np.radians([-6, -1, 0, 1, 6]), np.radians([-50, 50]))
-        assert box == np.dot(list(map(np.digitize, state, cuts)), (1, 3, 9, 54))
+        assert box == np.dot(list(map(np.digitize, state, cuts, strict=True)), (1, 3, 9, 54))
     assert boxed.reset(options={"state": (1, 1, 0.2, 1)})[0] == 161
     own = make("PoleBalancing-v0", boxes=[(), (), [0], [0]])
     assert (own.observation_space.n, own.reset(options={"state": FALLING})[0]) == (4, 3)

@@ -106,7 +106,7 @@ def test_the_bellman_errors_and_their_minimisers_differ():
     assert_allclose(shares[1], 1 / 3)
     errors = [bellman_error(env, [0, 0], share) for env, share in zip(envs, shares, strict=True)]
     assert errors == pytest.approx([0, 2 / 3])
-    first, second = map(least_bellman_error, envs, shares)
+    first, second = map(least_bellman_error, envs, shares, strict=True)
     assert_allclose([first, second], [[0, 0], [-1 / 3, 1 / 6]], atol=1e-3)
 
 

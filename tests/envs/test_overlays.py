@@ -25,7 +25,7 @@ def test_every_problem_shows_its_layers_or_says_that_it_cannot(env_id):
     env, rng = gym.make(env_id, render_mode="rgb_array"), np.random.default_rng(0)
     env.reset(seed=0)
     space, n_actions = env.observation_space, env.action_space.n
-    if space.shape not in ((), (2,)):
+    if space.shape and env_id not in ("BookMountainCar-v0", "PuddleWorld-v0"):
         with pytest.raises(ValueError, match="takes no overlay"):
             env.unwrapped.overlay = Overlay(values=[0])
         return

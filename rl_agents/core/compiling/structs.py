@@ -9,6 +9,7 @@ subclass overrides such a method without the mark, the same call runs in Python 
 import ctypes
 import inspect
 import sys
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from types import FunctionType
@@ -20,7 +21,6 @@ from typing import (
     NamedTuple,
     NewType,
     Self,
-    TypeVar,
     get_origin,
 )
 
@@ -42,17 +42,18 @@ _CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
 _CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
 
 _CFunction: Any = ctypes.CFUNCTYPE(None).__mro__[1]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(method: Function) -> Function:
+def compiled[Function: Callable[..., Any]](method: Function) -> Function:
     """Mark a method as keeping to what Numba can compile."""
     if not inspect.isfunction(method):
         raise TypeError(f"@compiled goes on a method, such as act or update, not on {method!r}")
     # A copy, so that `act = compiled(Base.act)` leaves the base as it was.
     parts = method.__globals__, method.__name__, method.__defaults__, method.__closure__
     marked: Any = FunctionType(method.__code__, *parts)
-    marked.__kwdefaults__, marked.__annotations__ = method.__kwdefaults__, method.__annotations__
+    marked.__kwdefaults__ = method.__kwdefaults__
+    # As text, since Numba evaluates them, and a name may exist only for type checkers.
+    marked.__annotate__ = lambda _: get_annotations(method, format=Format.STRING)
     marked.is_compiled = True
     return marked
 
@@ -265,14 +266,14 @@ class Struct:
             self._layout = Layout(methods, tuple(fields))
         return self._layout
 
-    def structs(self) -> Iterator["Struct"]:
+    def structs(self) -> Iterator[Struct]:
         """This struct and all that it is made of."""
         yield self
         for name in self._members:
             if isinstance(part := vars(self).get(name), Struct):
                 yield from part.structs()
 
-    def saved_parts(self, prefix: str = "") -> Iterator[tuple[str, "Struct", str]]:
+    def saved_parts(self, prefix: str = "") -> Iterator[tuple[str, Struct, str]]:
         """(path, struct, attribute) for each saved number and array, those of parts included."""
         for base in reversed(type(self).__mro__):
             for name in vars(base).get("saved", ()):
@@ -302,7 +303,7 @@ def is_library(definition: Any) -> bool:
 def _annotations(cls: type) -> dict[str, Any]:
     return {
         name: annotation
-        for name, annotation in inspect.get_annotations(cls).items()
+        for name, annotation in get_annotations(cls, format=Format.FORWARDREF).items()
         if ClassVar not in (annotation, get_origin(annotation))
         and "ClassVar" not in str(annotation)
     }

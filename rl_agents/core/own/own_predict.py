@@ -33,7 +33,7 @@ class SeededActions(Discrete):
         return np.random.default_rng(self._rng.bits())
 
 
-def predict(agent: "Agent", method: str, batch: Numbers, masks: Flags, actions: Integers) -> None:
+def predict(agent: Agent, method: str, batch: Numbers, masks: Flags, actions: Integers) -> None:
     """Fill `actions` from `act` or `greedy_action`. `masks` may be empty."""
     choose, encoder = getattr(agent, method), agent.encoder
     takes = mask_keywords(choose) - {"next_action_mask"}
@@ -54,7 +54,7 @@ def predict(agent: "Agent", method: str, batch: Numbers, masks: Flags, actions: 
 
 
 @contextmanager
-def _masked(agent: "Agent", numbers: Numbers, mask: Flags | None) -> Iterator[Flags | None]:
+def _masked(agent: Agent, numbers: Numbers, mask: Flags | None) -> Iterator[Flags | None]:
     """Let this mask, or else the remembered one, bind an observation for a while."""
     if mask is None and not agent.encoder.masked:
         yield None
@@ -70,7 +70,7 @@ def _masked(agent: "Agent", numbers: Numbers, mask: Flags | None) -> Iterator[Fl
 
 
 @contextmanager
-def _on_copies(agent: "Agent") -> Iterator[None]:
+def _on_copies(agent: Agent) -> Iterator[None]:
     """`act` may count or decay as it goes, so it gets copies of what the subclass has added."""
     names = [name for name in added_attributes(agent) if name not in agent.not_saved]
     originals = {name: getattr(agent, name) for name in names}

@@ -1,6 +1,5 @@
 """Runs a user's own `act` and `update`, in plain Python or compiled."""
 
-import inspect
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from rl_agents.core import observations
 from rl_agents.core.compiling.structs import MAX_DIMENSIONS, Struct, compiled
 from rl_agents.core.learner import NONE
 from rl_agents.core.observations import Numbers, Space
+from rl_agents.core.signatures import signature
 
 if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class Steps(Struct):
     """How a step reaches an agent's rule: `look`, perhaps `act`, then `update`."""
 
-    agent: "Agent"
+    agent: Agent
 
-    def __init__(self, agent: "Agent") -> None:
+    def __init__(self, agent: Agent) -> None:
         self.agent = agent
 
     @compiled
@@ -38,7 +38,7 @@ class Steps(Struct):
         self.agent._learn_from(action, reward, terminated, truncated)
 
 
-def steps_of(agent: "Agent") -> Steps:
+def steps_of(agent: Agent) -> Steps:
     own = [name for name in ("act", "update") if agent._overrides(name)]
     if not own:
         return Steps(agent)
@@ -65,7 +65,7 @@ def mask_keywords(method: Callable[..., Any]) -> frozenset[str]:
 
 @cache
 def _mask_keywords(function: Callable[..., Any]) -> frozenset[str]:
-    parameters, masks = inspect.signature(function).parameters, ("action_mask", "next_action_mask")
+    parameters, masks = signature(function).parameters, ("action_mask", "next_action_mask")
     takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     return frozenset(name for name in masks if takes_any or name in parameters)
 
@@ -73,7 +73,7 @@ def _mask_keywords(function: Callable[..., Any]) -> frozenset[str]:
 class PlainSteps(Steps):
     """Calls `act` and `update` as a user's loop would."""
 
-    def __init__(self, agent: "Agent") -> None:
+    def __init__(self, agent: Agent) -> None:
         super().__init__(agent)
         self._act_takes = mask_keywords(agent.act) - {"next_action_mask"}
         self._update_takes = mask_keywords(agent.update)
@@ -134,7 +134,7 @@ class _CompiledSteps(Steps):
     now: _Index
     following: _Index
 
-    def __init__(self, agent: "Agent") -> None:
+    def __init__(self, agent: Agent) -> None:
         super().__init__(agent)
         space = agent.observation_space
         self.now, self.following = (

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rl_agents.core.bases.value_agent import ValueAgent
 
 
-def check_coverage(agent: "ValueAgent", steps: int = 0, episodes: int = 0) -> None:
+def check_coverage(agent: ValueAgent, steps: int = 0, episodes: int = 0) -> None:
     """Refuse what is not covered now, or within so many more steps and episodes (Section 5.5)."""
     target, behaviour = agent.target_policy, agent.policy
     if target is behaviour:
@@ -35,7 +35,7 @@ def _turns_greedy(policy: Policy, last_step: int, last_episode: int) -> bool:
     return not rate.start or (last_episode if rate.by_episodes else last_step) > rate.span
 
 
-def _check_given(agent: "ValueAgent", behaviour: GivenPolicy, is_about_to_learn: bool) -> None:
+def _check_given(agent: ValueAgent, behaviour: GivenPolicy, is_about_to_learn: bool) -> None:
     env, rows, target = agent.env, agent.encoder, agent.target_policy
     if not isinstance(rows, Rows) or behaviour.probabilities.all() or isinstance(env, envs.StandIn):
         return

@@ -1,6 +1,5 @@
 """Policies that the user gives: as an array, a function, or anything with `predict`."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +10,7 @@ from rl_agents.core.compiling.structs import Flags, Floats, compiled
 from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.parts.encoders import Encoder, Rows
 from rl_agents.core.parts.policies import Policy
+from rl_agents.core.signatures import signature
 
 TOLERANCE = 1e-6
 
@@ -21,7 +21,7 @@ def ask(policy: Any, space: Space, batch: Numbers, masks: Flags, live: Flags) ->
     if hasattr(policy, "policy_probabilities"):
         return policy.policy_probabilities(given, masks.copy())
     if hasattr(policy, "predict"):
-        takes_masks = "action_masks" in inspect.signature(policy.predict).parameters
+        takes_masks = "action_masks" in signature(policy.predict).parameters
         options = {"action_masks": masks.copy()} if takes_masks else {}
         answer = policy.predict(given, deterministic=True, **options)
         return answer[0] if isinstance(answer, tuple) else answer
@@ -39,7 +39,7 @@ def as_probabilities(
     """Actions or probabilities as (states, actions), and which rows are no distribution."""
     try:
         given = np.array(answers, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(
             "a policy must be actions or probabilities per state, a function that returns one of "
             f"these, or have predict(): cannot read this {type(answers).__name__}"

@@ -17,11 +17,11 @@ class Rng(Struct):
         self.state = self.bits()  # so that neighbouring seeds start far apart
 
     @compiled
-    def branch_from(self, parent: "Rng") -> None:
+    def branch_from(self, parent: Rng) -> None:
         self.state = parent.bits()
 
     @compiled
-    def swap(self, other: "Rng") -> None:
+    def swap(self, other: Rng) -> None:
         self.state, other.state = other.state, self.state
 
     @compiled

@@ -90,7 +90,7 @@ class Trace(Struct):
                 self._store(cell, self.stored[cell] + amount * share)
 
     @compiled
-    def add_trace(self, other: "Trace", amount: float) -> None:
+    def add_trace(self, other: Trace, amount: float) -> None:
         """z += amount * another trace of the same shape"""
         amount *= other.scale / self.scale
         for i in range(other.n_live):

@@ -1,6 +1,5 @@
 """Calls back into the user's code during `learn`."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.core import checks
+from rl_agents.core.signatures import signature
 
 Function = Callable[[Any], object]
 
@@ -37,7 +37,7 @@ class Every:
 
 def _takes_one_argument(function: Any) -> bool:
     try:
-        inspect.signature(function, follow_wrapped=False).bind(None)
+        signature(function, follow_wrapped=False).bind(None)
     except TypeError:
         return False
     except ValueError:  # some built-in functions do not tell

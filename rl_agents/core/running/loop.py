@@ -20,7 +20,7 @@ FINISHED, PAUSED, DIVERGED, ENV_FAILED, BAD_OBSERVATION, BAD_ACTION, BAD_REWARD 
 class Loop(Struct):
     """Runs until `last_step` or `last_episode`, and pauses whenever Python needs a turn."""
 
-    agent: "Agent"
+    agent: Agent
     world: World
     last_step: int
     last_episode: int
@@ -28,7 +28,7 @@ class Loop(Struct):
     pause_episode: int
     action: int
 
-    def __init__(self, agent: "Agent", world: World) -> None:
+    def __init__(self, agent: Agent, world: World) -> None:
         self.agent, self.world = agent, world
         world.reset_options, world.env_action = agent.reset_options, agent._env_action
         self.last_step = self.last_episode = self.pause_episode = MAX_COUNT
@@ -91,7 +91,7 @@ class OwnLoop(Loop):
 
     steps: Steps
 
-    def __init__(self, agent: "Agent", world: World, steps: Steps) -> None:
+    def __init__(self, agent: Agent, world: World, steps: Steps) -> None:
         super().__init__(agent, world)
         self.steps = steps
 

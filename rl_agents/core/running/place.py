@@ -57,7 +57,7 @@ class Place:
         """Someone else is stepping `env`, which may be ours."""
         self._moved |= self._env is not None and env.unwrapped is self._env.unwrapped
 
-    def lend(self, world: World, agent: "Agent", burst: Callable[[], int]) -> int:
+    def lend(self, world: World, agent: Agent, burst: Callable[[], int]) -> int:
         """Let a burst step the env. After a fault, the open episode cannot be trusted."""
         seed = self._seed_for(agent) if self._is_new else None
         world.seed = NO_SEED if seed is None else seed
@@ -75,7 +75,7 @@ class Place:
             self.bookmark, self._moved = self._read_bookmark(), False
             agent.ran_compiled = world.is_direct and agent.layout() is not None
 
-    def _seed_for(self, agent: "Agent") -> int | None:
+    def _seed_for(self, agent: Agent) -> int | None:
         if agent.seed is None or self.env_seed is None:
             return agent.seed
         sequence = np.random.SeedSequence([agent.seed, agent.num_timesteps])

@@ -70,7 +70,7 @@ class SeedLoop(Loop):
     direct_seed: Any
     n_direct: int  # so many of the runs may be seeded by it
 
-    def __init__(self, agent: "Agent", seeds: Integers) -> None:
+    def __init__(self, agent: Agent, seeds: Integers) -> None:
         super().__init__(agent, World(agent.env, agent._incoming, may_go_direct=True))
         _allow_run_apart()
         self.seeds, self.copy = seeds, _memmove
@@ -142,7 +142,7 @@ class _KeepingLoop(SeedLoop):
     counts: Integers  # (steps, episodes) by run
     diverged: Flags
 
-    def __init__(self, agent: "Agent", seeds: Integers) -> None:
+    def __init__(self, agent: Agent, seeds: Integers) -> None:
         super().__init__(agent, seeds)
         self.seed_directly(len(seeds) - 1)  # so that the env ends as after the last seed alone
         self.weights = np.empty((len(seeds), *agent.weights.shape))
@@ -164,7 +164,7 @@ def _block(array: Any) -> tuple[int, int]:
     return array.ctypes.data, array.nbytes
 
 
-def _changing_memory(agent: "Agent") -> dict[int, int]:
+def _changing_memory(agent: Agent) -> dict[int, int]:
     """The bytes at each address: the saved arrays, and every struct's own numbers."""
     blocks = {s._address: 8 * s._n_words for s in agent.structs() if s is not agent._log}
     for _, struct, name in agent.saved_parts():
@@ -175,7 +175,7 @@ def _changing_memory(agent: "Agent") -> dict[int, int]:
 
 
 def train_seeds(
-    make: Callable[[int], "Agent"], seeds: Integers, steps: int, episodes: int, log: bool, bar: bool
+    make: Callable[[int], Agent], seeds: Integers, steps: int, episodes: int, log: bool, bar: bool
 ) -> Runs:
     """Train the agent that `make` gives for each seed."""
     agent = make(int(seeds[0]))
@@ -193,12 +193,12 @@ def train_seeds(
     if diverged.any():  # a user's weights may be integers
         weights[diverged] = rewards[diverged] = np.nan
     ends = n_episodes.cumsum().tolist() if log else []
-    spans = list(map(slice, [0, *ends], ends))
+    spans = list(map(slice, [0, *ends], ends, strict=False))
     logs: list[Any] = [[flat[span] for span in spans] or None for flat in agent._log.episodes()]
     return Runs(seeds, weights, rewards, n_steps, n_episodes, diverged, *logs)
 
 
-def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: bool) -> list[Any]:
+def _together(agent: Agent, seeds: Integers, steps: int, episodes: int, bar: bool) -> list[Any]:
     loop = _KeepingLoop(agent, seeds)
     loop.last_step, loop.last_episode = steps, episodes
     progress = (lambda: loop.n_done / len(seeds)) if bar else None
@@ -213,7 +213,7 @@ def _together(agent: "Agent", seeds: Integers, steps: int, episodes: int, bar: b
 
 
 def _one_by_one(
-    make: Callable[[int], "Agent"],
+    make: Callable[[int], Agent],
     seeds: Integers,
     steps: int,
     episodes: int,

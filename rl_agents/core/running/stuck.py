@@ -14,7 +14,7 @@ _MOST_IN_A_ROW = 3
 class EpisodeCap:
     """Truncates an episode at a fixed length. It works between bursts, and so costs no step."""
 
-    def __init__(self, agent: "Agent") -> None:
+    def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._cap = max(LONGEST_EPISODE, _STEPS_PER_PAIR * agent.encoder.masks.size)
         self._n_cuts = self._n_in_a_row = self._steps_since_cut = 0

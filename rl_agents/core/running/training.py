@@ -36,7 +36,7 @@ def check_goal(env: envs.Env, steps: int | None, episodes: int | None) -> tuple[
 
 
 def train(
-    agent: "Agent", steps: int, episodes: int, callbacks: Callbacks, progress_bar: bool, trust: bool
+    agent: Agent, steps: int, episodes: int, callbacks: Callbacks, progress_bar: bool, trust: bool
 ) -> None:
     """Learn for so many more steps or episodes. `trust` says that the env has not been touched."""
     place, timetable = agent._place, Timetable(callbacks, agent)
@@ -86,7 +86,7 @@ class Bursts:
         self._show_progress: Callable[[], None] | None = None
 
     @contextmanager
-    def running(self, progress: Callable[[], float] | None) -> Iterator["Bursts"]:
+    def running(self, progress: Callable[[], float] | None) -> Iterator[Bursts]:
         with closing(self._loop.world), ExitStack() as stack:
             if progress is not None:
                 from rich.progress import Progress

@@ -126,7 +126,7 @@ class World(Struct):
     def close(self) -> None:
         self._server.close()
 
-    def _serve(self) -> Generator[int, int, None]:
+    def _serve(self) -> Generator[int, int]:
         """Answer the loop's calls to `env.reset` and `env.step`.
 
         ctypes swallows what a callback raises. A generator resumes inside its `try`, so even an
@@ -152,7 +152,7 @@ class World(Struct):
                     )
                     try:
                         rewards[0] = reward
-                    except (TypeError, ValueError):
+                    except TypeError, ValueError:
                         rewards[0] = checks.reward(reward)
                     ending = TERMINATED if terminated else TRUNCATED if truncated else 0
                 self.observation = observation

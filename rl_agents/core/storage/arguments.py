@@ -4,16 +4,15 @@ import copy
 import inspect
 from collections.abc import Callable
 from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rl_agents.core.compiling.structs import is_library
+from rl_agents.core.signatures import signature
 
 if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
-
-AnyAgent = TypeVar("AnyAgent", bound="Agent")
 
 
 def name_arguments(cls: type, values: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
@@ -26,7 +25,7 @@ def name_arguments(cls: type, values: tuple[Any, ...], keywords: dict[str, Any])
     }
 
 
-def arguments_to_repeat(agent: "Agent") -> dict[str, Any]:
+def arguments_to_repeat(agent: Agent) -> dict[str, Any]:
     return {
         name: value
         for name, value in agent._arguments.items()
@@ -34,7 +33,7 @@ def arguments_to_repeat(agent: "Agent") -> dict[str, Any]:
     }
 
 
-def settings_of(agent: "Agent") -> dict[str, Any]:
+def settings_of(agent: Agent) -> dict[str, Any]:
     return {name: getattr(agent, name) for name in listed(type(agent), "settings")}
 
 
@@ -43,7 +42,7 @@ def listed(cls: type, table: str) -> list[str]:
     return [name for base in cls.__mro__ for name in vars(base).get(table, ())]
 
 
-def make_twin(agent: AnyAgent, seed: int) -> AnyAgent:
+def make_twin[AnyAgent: "Agent"](agent: AnyAgent, seed: int) -> AnyAgent:
     """A new agent with this one's env, arguments and settings."""
     twin = type(agent)(agent.env, **arguments_to_repeat(agent) | {"seed": seed})
     for name, value in settings_of(agent).items():
@@ -65,7 +64,7 @@ def _positional_names(cls: type) -> list[str]:
 def _passes_on(cls: type, name: str) -> bool:
     """Whether a keyword gets through a user's constructors, which may lack it or set it."""
     for constructor in _constructors(cls):
-        if is_library(constructor) or name in inspect.signature(constructor).parameters:
+        if is_library(constructor) or name in signature(constructor).parameters:
             continue
         code = constructor.__code__
         spelled = chain(*(each if type(each) is tuple else [each] for each in code.co_consts))

@@ -9,7 +9,7 @@ from rl_agents.core import envs, observations
 from rl_agents.core.compiling.structs import Struct
 from rl_agents.core.parts.randomness import Rng
 from rl_agents.core.storage import archive
-from rl_agents.core.storage.arguments import AnyAgent, listed
+from rl_agents.core.storage.arguments import listed
 from rl_agents.core.storage.atomic import PathLike
 from rl_agents.core.storage.plain import Arrays, UnknownClassError, from_plain
 from rl_agents.core.storage.saving import library_attributes
@@ -23,7 +23,7 @@ _TITLES = ("spaces", "arguments", "settings", "state", "place", "attributes")
 _STARTING_POINTS = ("initial_values", "initial_preferences")
 
 
-def load(
+def load[AnyAgent: Agent](
     cls: type[AnyAgent], path: PathLike, env: envs.Env | str | None, changes: dict[str, Any]
 ) -> AnyAgent:
     class_name, saved, arrays = _read(path)
@@ -101,9 +101,7 @@ def _restore(struct: Struct, attribute: str, value: Any, label: str) -> None:
         setattr(struct, attribute, value)
 
 
-def _assign(
-    agent: "Agent", values: dict[str, Any], changes: dict[str, Any], path: PathLike
-) -> None:
+def _assign(agent: Agent, values: dict[str, Any], changes: dict[str, Any], path: PathLike) -> None:
     """Set the settings, and what a subclass has added."""
     cls = type(agent)
     reserved = {*library_attributes(cls), *cls._MACHINERY} - {*listed(cls, "settings")}
@@ -119,7 +117,7 @@ def _assign(
             setattr(agent, name, value)
 
 
-def _class_named(cls: type[AnyAgent], name: str, path: PathLike) -> type[AnyAgent]:
+def _class_named[AnyAgent: Agent](cls: type[AnyAgent], name: str, path: PathLike) -> type[AnyAgent]:
     """`cls` if it descends from the saved class, else the descendant of `cls` that was saved."""
     if any(base.__name__ == name for base in cls.__mro__):
         return cls

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rl_agents.core.agent import Agent
 
 
-def save(agent: "Agent", path: PathLike) -> None:
+def save(agent: Agent, path: PathLike) -> None:
     returns, lengths = agent._log.episodes()
     arrays: Arrays = {"episode_returns": returns, "episode_lengths": lengths}
     state = {}
@@ -48,7 +48,7 @@ def save(agent: "Agent", path: PathLike) -> None:
     archive.write(path, contents, arrays)
 
 
-def added_attributes(agent: "Agent") -> list[str]:
+def added_attributes(agent: Agent) -> list[str]:
     """The attributes that a user's subclass has added."""
     ours = library_attributes(type(agent))
     return [name for name in agent.__getstate__() if name not in ours]
@@ -59,6 +59,6 @@ def library_attributes(cls: type) -> Collection[str]:
     return {name for base in lineage for name in vars(base).get("_members", ())}
 
 
-def _own_attributes(agent: "Agent") -> list[str]:
+def _own_attributes(agent: Agent) -> list[str]:
     saved = listed(type(agent), "saved")
     return [name for name in added_attributes(agent) if name not in saved]

@@ -154,7 +154,7 @@ class Entries:
             self._raise(bad, f"{shown} {fault}")
 
     def _raise(self, bad: Flags, fault: str, with_action: bool = True) -> NoReturn:
-        subject = self._subject(bad if with_action else bad.any(axis=1))  # type: ignore[arg-type]
+        subject = self._subject(bad if with_action else bad.any(axis=1))
         raise ValueError(f"at {self._table.place(self._table.sources[bad][0])}, {subject}: {fault}")
 
     def _subject(self, bad: Flags) -> str:

@@ -125,7 +125,7 @@ def wrong_shape(task: Task, shape: tuple[int, ...]) -> ShapeError:
 def _arrange(task: Task, notes: list[str], order: Indices, rows: Heads, columns: Heads) -> Any:
     """The sources of a grid, or of a row per state. None if the table is neither."""
     if order.shape == task.names.grid:
-        down, across = map(_along, task.names.axes, (rows, columns))
+        down, across = map(_along, task.names.axes, (rows, columns), strict=True)
         if down is not None and across is not None:
             return order[np.ix_(np.argsort(down), np.argsort(across))].ravel()
     sources, is_column = np.full(task.legal.shape, MISSING), order.shape[1] == 1

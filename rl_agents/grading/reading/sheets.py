@@ -38,7 +38,7 @@ class Sheet(NamedTuple):
     row_names: Sequence[str]  # such as "line 3"
     column_names: Sequence[str]
 
-    def columns(self, kept: Sequence[int]) -> "Sheet":
+    def columns(self, kept: Sequence[int]) -> Sheet:
         heading = self.heading and [self.heading[i] for i in kept]
         names = [self.column_names[i] for i in kept]
         return Sheet(heading, self.cells[:, kept], self.row_names, names)

@@ -1,12 +1,12 @@
 """Calls someone's learner, whatever it names its parameters, and reads its table."""
 
-import inspect
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rl_agents.core.signatures import signature
 from rl_agents.exact.mdp import Floats
 
 _NEXT = r"(?:next|new|n)(?:{0})|(?:{0})(?:next|new|prime|p|1|2|tp1|_)"
@@ -112,7 +112,7 @@ class HandedIn:
                     array[key, list(entry)] = list(entry.values())
                 else:
                     array[key] = entry
-        except (IndexError, TypeError, ValueError):
+        except IndexError, TypeError, ValueError:
             raise ValueError(
                 f"the learner's table has the key {key!r:.40}, whose entry does not fit our table "
                 f"of shape {self._shape}"
@@ -143,7 +143,7 @@ def _meaning(name: str) -> str | None:
 
 def _bind(function: Any, needs_table: bool) -> tuple[list[str], dict[str, str]]:
     """What to pass by position and by keyword. Names that we do not know go by their order."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = signature(function).parameters.values()
     meanings = [meaning for parameter in parameters if (meaning := _meaning(parameter.name))]
     named = set(meanings)
     if len(named) < len(meanings):  # such as s1 and s2

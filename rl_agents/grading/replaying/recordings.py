@@ -69,7 +69,7 @@ def _behaviour(agent: Agent) -> Any:
         return fixed if agent.features is None or hasattr(agent.observation_space, "n") else None
     try:
         task = Task(agent.env, min(agent.gamma, 0.99))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     if task.hides_states or task.n_states != getattr(agent.observation_space, "n", None):
         return None

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def draw_pad(
-    canvas: "Canvas",
+    canvas: Canvas,
     tables: Tables,
     state: int,
     corner: tuple[int, int],
@@ -73,7 +73,7 @@ def action_cells(
     return cells, legend.scale_keys(scale) * (set(levels) != {BLANK}) + keys
 
 
-def draw_readings(canvas: "Canvas", tables: Tables, state: int, at: Point, size: int) -> None:
+def draw_readings(canvas: Canvas, tables: Tables, state: int, at: Point, size: int) -> None:
     """A line for each of the state's numbers, from `at` down."""
     for i, layer in enumerate(tables.layers()):
         y = at[1] + 1.5 * size * i

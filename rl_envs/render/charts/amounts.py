@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SMALLEST_CELL = 6
 
 
-def draw_amount(canvas: "Canvas", layer: Layer, middles: Floats, side: float) -> legend.Key:
+def draw_amount(canvas: Canvas, layer: Layer, middles: Floats, side: float) -> legend.Key:
     """`middles` has the middle of the cell of each of the layer's numbers."""
     marked = np.flatnonzero(layer.numbers)
     if side < _SMALLEST_CELL:  # one mark, the largest, for all the cells that it would cover
@@ -38,7 +38,7 @@ def draw_amount(canvas: "Canvas", layer: Layer, middles: Floats, side: float) ->
     return legend.dot_key(words, PURPLE)
 
 
-def _draw_frames(canvas: "Canvas", middles: Floats, sizes: Floats, side: float) -> None:
+def _draw_frames(canvas: Canvas, middles: Floats, sizes: Floats, side: float) -> None:
     for size in np.unique(sizes[sizes > 0]).tolist():
         outer = side / 2 - 0.5
         inner = outer - max(0.5, 0.09 * side * size / SIZES)

@@ -59,7 +59,7 @@ class Axes(NamedTuple):
         left, top, width, height = self.box
         return left + width * self.x.share(x), top + height * (1 - self.y.share(y))
 
-    def draw(self, canvas: "Canvas", is_ruled: bool = False) -> None:
+    def draw(self, canvas: Canvas, is_ruled: bool = False) -> None:
         left, top, width, height = self.box
         canvas.box((left - 1, top - 1, width + 2, height + 2), MUTED)
         canvas.box(self.box, WHITE)

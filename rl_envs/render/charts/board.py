@@ -20,7 +20,7 @@ _CORNER, _SIDE, _PANEL = (72, 48), 116, 490
 class BoardChart(Chart[BoardScene]):
     width, height = BoardScene.width, BoardScene.height
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         state = self.shown_state(trail)
         board = self.env.states[state]
         ours = next(iter(self.scene.players(trail))) if trail else status(board)[0]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -18,12 +18,10 @@ from rl_envs.render.scene import Scene, short
 if TYPE_CHECKING:
     from rl_envs.render.canvas import Canvas
 
-Plain = TypeVar("Plain", bound=Scene[Any])
-
 FAINT = 0.05  # an action that is less likely than this share of the likeliest gets no mark
 
 
-class Chart(ABC, Generic[Plain]):
+class Chart[Plain: Scene[Any]](ABC):
     """Stands in for a scene while there is an overlay. Its size does not depend on the overlay."""
 
     width, height = 960, 500
@@ -58,11 +56,11 @@ class Chart(ABC, Generic[Plain]):
         state = self.here(trail)
         return int(self.env.model.initial.argmax()) if state is None else state
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:  # noqa: B027
         """Draw what depends on neither the overlay nor the episode."""
 
     @abstractmethod
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         """Draw the overlay, and the episode if there is one."""
 
     def text(self, tables: Tables, trail: Trail) -> list[str]:

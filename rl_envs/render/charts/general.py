@@ -41,7 +41,7 @@ class TableChart(Chart[Scene[Any]]):
         self.width = 960 if self.domain.n_actions > 4 else 800
         self.height = _TOP + self.pitch * len(self.states) + 24
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         canvas.text("state", (_MARGIN + 22, _TOP - 16), 16, MUTED, align=0)
         for row, state in enumerate(self.states.tolist()):
             top = _TOP + row * self.pitch
@@ -62,7 +62,7 @@ class TableChart(Chart[Scene[Any]]):
         if has_actions:
             self._draw_actions(canvas, tables, left, cells)
 
-    def _draw_bars(self, canvas: "Canvas", layer: Layer, left: int, width: int) -> None:
+    def _draw_bars(self, canvas: Canvas, layer: Layer, left: int, width: int) -> None:
         numbers = layer.numbers[self.states]
         scale, room = Scale(layer.title, numbers), width - 68
         low, high = min(scale.low, 0), max(scale.high, 0)
@@ -79,7 +79,7 @@ class TableChart(Chart[Scene[Any]]):
                 canvas.box((min(zero, end), middle - 9, abs(end - zero), 18), colour)
         canvas.box((zero, _TOP, 1, self.pitch * len(numbers)), MUTED)
 
-    def _draw_actions(self, canvas: "Canvas", tables: Tables, left: int, width: int) -> None:
+    def _draw_actions(self, canvas: Canvas, tables: Tables, left: int, width: int) -> None:
         assert tables.policy is not None
         names, is_taken = self.env.action_names, favour(tables.policy[self.states]) > 0
         cells, keys = action_cells(tables, self.states.tolist(), is_taken)

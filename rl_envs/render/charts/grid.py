@@ -45,10 +45,10 @@ class GridChart(Chart[GridScene]):
         shown = domain.shown & ~np.isin(cells, ["#", "C"]).ravel()
         return domain._replace(shape=cells.shape, shown=shown)
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         self.scene.draw_footer(canvas)
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         layers = tables.layers()
         if tables.q_values is not None and self.side >= _WEDGES:
             keys = self._draw_action_values(canvas, tables, trail)
@@ -75,7 +75,7 @@ class GridChart(Chart[GridScene]):
         return lines
 
     def _draw_states(
-        self, canvas: "Canvas", tables: Tables, layer: Layer | None, trail: Trail | None
+        self, canvas: Canvas, tables: Tables, layer: Layer | None, trail: Trail | None
     ) -> list[legend.Key]:
         """One colour for each cell, with its number above its arrows."""
         colours, side, keys = self._colours(layer is not None), self.side, []
@@ -114,7 +114,7 @@ class GridChart(Chart[GridScene]):
         return keys + amounts
 
     def _draw_action_values(
-        self, canvas: "Canvas", tables: Tables, trail: Trail | None
+        self, canvas: Canvas, tables: Tables, trail: Trail | None
     ) -> list[legend.Key]:
         """A wedge for each action. Their numbers go round the rim, or the state's in the middle."""
         assert tables.q_values is not None
@@ -151,7 +151,7 @@ class GridChart(Chart[GridScene]):
 
     def _draw_map(
         self,
-        canvas: "Canvas",
+        canvas: Canvas,
         colours: NDArray[np.uint8],
         trail: Trail | None,
         drop: float,
@@ -180,14 +180,14 @@ class GridChart(Chart[GridScene]):
             if not is_live and side >= LEGIBLE:
                 canvas.text(scene.label((row, column)), at, 1.3 * reach, WHITE)
 
-    def _draw_amounts(self, canvas: "Canvas", tables: Tables) -> list[legend.Key]:
+    def _draw_amounts(self, canvas: Canvas, tables: Tables) -> list[legend.Key]:
         return [
             draw_amount(canvas, layer, self._middles, self.side) for layer in tables.layers()[1:]
         ]
 
     def _write(
         self,
-        canvas: "Canvas",
+        canvas: Canvas,
         scale: Scale,
         numbers: Floats,
         places: Floats,

@@ -22,11 +22,11 @@ class Key(NamedTuple):
 
     before: str
     width: int
-    draw: Callable[["Canvas", Box], None]
+    draw: Callable[[Canvas, Box], None]
     after: str
 
 
-def draw_legend(canvas: "Canvas", keys: Sequence[Key], middle: Point, room: float) -> None:
+def draw_legend(canvas: Canvas, keys: Sequence[Key], middle: Point, room: float) -> None:
     """Centred on `middle`, and in smaller type if it would be wider than `room`."""
     for size in range(15, 6, -1):
         texts = [
@@ -45,7 +45,7 @@ def draw_legend(canvas: "Canvas", keys: Sequence[Key], middle: Point, room: floa
 
 
 def bar_key(low: str, colours: NDArray[np.uint8], high: str) -> Key:
-    def draw(canvas: "Canvas", box: Box) -> None:
+    def draw(canvas: Canvas, box: Box) -> None:
         canvas.box((box[0] - 1, box[1] - 1, box[2] + 2, box[3] + 2), MUTED)
         canvas.raster(box, colours[None])
 
@@ -69,7 +69,7 @@ def scale_keys(scale: Scale, titled: bool = True) -> list[Key]:
 
 
 def arrow_key(words: str, colour: Colour = INK) -> Key:
-    def draw(canvas: "Canvas", box: Box) -> None:
+    def draw(canvas: Canvas, box: Box) -> None:
         canvas.arrow([(box[0], box[1] + 7), (box[0] + box[2], box[1] + 7)], colour)
 
     return Key("", 20, draw, words)

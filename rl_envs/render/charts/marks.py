@@ -18,7 +18,7 @@ _FAINTEST = 0.01
 
 
 def draw_arrows(
-    canvas: "Canvas",
+    canvas: Canvas,
     hubs: Floats,
     moves: NDArray[Any],
     shares: Floats,
@@ -55,7 +55,7 @@ def sizes_of(shares: Floats) -> NDArray[Any]:
     return np.ceil(shares * SIZES - 1e-3 * shares).astype(int)
 
 
-def draw_outline(canvas: "Canvas", box: Box, thickness: int = 3, colour: Colour = RED) -> None:
+def draw_outline(canvas: Canvas, box: Box, thickness: int = 3, colour: Colour = RED) -> None:
     """Mark the cell of an action that the policy takes."""
     left, top, width, height = box
     for depth, paint in ((thickness + 1, WHITE), (thickness, colour)):  # white parts it from dark
@@ -64,7 +64,7 @@ def draw_outline(canvas: "Canvas", box: Box, thickness: int = 3, colour: Colour 
             canvas.box((x, top, depth, height), paint)
 
 
-def draw_letter(canvas: "Canvas", letter: str, at: Point, size: float) -> None:
+def draw_letter(canvas: Canvas, letter: str, at: Point, size: float) -> None:
     """On a disc, to be read on any colour."""
     canvas.disc(at, size * 0.68, INK)
     canvas.disc(at, size * 0.68 - 1, WHITE)

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from rl_envs.core.trail import Trail
 from rl_envs.render.charts import legend
 from rl_envs.render.charts.axes import Axes, Axis
-from rl_envs.render.charts.chart import Chart, Plain, favour
+from rl_envs.render.charts.chart import Chart, favour
 from rl_envs.render.charts.scale import BLANK_COLOUR, Scale, inks
 from rl_envs.render.charts.surface import draw_surface
 from rl_envs.render.charts.tables import Floats, Layer, Tables
 from rl_envs.render.geometry import Box
 from rl_envs.render.palette import AGENT, WHITE, Colour
+from rl_envs.render.scene import Scene
 
 if TYPE_CHECKING:
     from rl_envs.render.canvas import Canvas
@@ -31,7 +32,7 @@ class Plane(NamedTuple):
     y: Axis
 
 
-class PanelChart(Chart[Plain]):
+class PanelChart[Plain: Scene[Any]](Chart[Plain]):
     """A policy is a map of colours, with a stripe for each of a cell's tied actions."""
 
     has_surface = True  # whether values are a surface, or a map like the other layers
@@ -52,7 +53,7 @@ class PanelChart(Chart[Plain]):
     def layers(self, tables: Tables) -> list[Layer]:
         return tables.layers()
 
-    def draw_episode(self, canvas: "Canvas", axes: Axes, plane: Plane, trail: Trail | None) -> None:
+    def draw_episode(self, canvas: Canvas, axes: Axes, plane: Plane, trail: Trail | None) -> None:
         """What goes over every map."""
         if here := self._place(plane, trail):
             radius = max(6, min(16, 0.6 * min(np.divide(axes.box[2:], plane.states.shape))))
@@ -61,7 +62,7 @@ class PanelChart(Chart[Plain]):
             canvas.graph(points, WHITE, 6)
             canvas.graph(points, AGENT, 3.5)
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         planes, panels = self.planes(), list[Layer | None](self.layers(tables))
         if tables.policy is not None or not panels:
             panels.insert(0, None)
@@ -87,7 +88,7 @@ class PanelChart(Chart[Plain]):
             legend.draw_legend(canvas, keys, (left + wide / 2, top - 19), min(wide + 50, width))
 
     def _draw_layer(
-        self, canvas: "Canvas", box: Box, plane: Plane, layer: Layer, trail: Trail | None
+        self, canvas: Canvas, box: Box, plane: Plane, layer: Layer, trail: Trail | None
     ) -> list[legend.Key]:
         states = np.concatenate([each.states.ravel() for each in self.planes()])
         scale = Scale(layer.title, layer.numbers[states], layer.is_amount)
@@ -109,7 +110,7 @@ class PanelChart(Chart[Plain]):
         return legend.scale_keys(scale, titled=False)
 
     def _draw_policy(
-        self, canvas: "Canvas", box: Box, plane: Plane, tables: Tables, trail: Trail | None
+        self, canvas: Canvas, box: Box, plane: Plane, tables: Tables, trail: Trail | None
     ) -> list[legend.Key]:
         axes, n_actions = Axes(box, plane.x, plane.y), self.domain.n_actions
         shape = *plane.states.shape, n_actions
@@ -129,10 +130,10 @@ class PanelChart(Chart[Plain]):
         names = self.env.action_names
         if self.action_title:
             return [legend.bar_key(f"{self.action_title}   {names[0]}", colours[:-1], names[-1])]
-        return list(map(legend.swatch_key, self.action_colours(), names))
+        return list(map(legend.swatch_key, self.action_colours(), names, strict=False))
 
     def _draw_map(
-        self, canvas: "Canvas", axes: Axes, colours: NDArray[np.uint8], n_columns: int = 0
+        self, canvas: Canvas, axes: Axes, colours: NDArray[np.uint8], n_columns: int = 0
     ) -> None:
         axes.draw(canvas)
         canvas.raster(axes.box, colours.swapaxes(0, 1)[::-1])
@@ -144,7 +145,7 @@ class PanelChart(Chart[Plain]):
             for i in range(1, n_rows):
                 canvas.box((left, top + round(height * i / n_rows), width, 1), WHITE)
 
-    def _write(self, canvas: "Canvas", axes: Axes, plane: Plane, words: Any, colours: Any) -> None:
+    def _write(self, canvas: Canvas, axes: Axes, plane: Plane, words: Any, colours: Any) -> None:
         """A text in each cell, in the order of `plane.states`."""
         left, top, width, height = axes.box
         wide, tall = np.divide((width, height), plane.states.shape)

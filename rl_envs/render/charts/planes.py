@@ -115,10 +115,10 @@ class BoxChart(PanelChart[Scene[Any]]):
 
     def planes(self) -> list[Plane]:
         space = self.env.observation_space
-        x, y = map(number_axis, self.titles, space.low.tolist(), space.high.tolist())
+        x, y = map(number_axis, self.titles, space.low.tolist(), space.high.tolist(), strict=True)
         return [Plane("", np.arange(len(self.domain.shown)).reshape(self.domain.shape), x, y)]
 
-    def draw_episode(self, canvas: "Canvas", axes: Axes, plane: Plane, trail: Trail | None) -> None:
+    def draw_episode(self, canvas: Canvas, axes: Axes, plane: Plane, trail: Trail | None) -> None:
         if trail is not None:
             path = np.column_stack(axes.at(*trail.states[-_TRAIL_STEPS:, :2].T))
             for colour, width in ((WHITE, 4.5), (AGENT, 2.5)) if len(path) > 1 else ():

@@ -27,10 +27,10 @@ class RodChart(Chart[RodScene]):
         self.n = int(across.max()) + 1
         self.places = down * self.n + across
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         self.scene.background(canvas)
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         n, keys, side = self.n, [], SIDE / (self.n - 1)
         layers = [by_place(layer, self.places, n * n, "heading") for layer in tables.layers()]
         if layers:

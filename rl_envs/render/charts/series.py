@@ -29,7 +29,7 @@ class SeriesChart(Chart[Scene[Any]]):
         super().__init__(scene)
         self.is_ordered = is_ordered
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         plots: list[Layer | Floats] = [*tables.layers()]
         if tables.policy is not None and (self.domain.n_actions > 1 or not plots):
             plots.insert(tables.values is not None, tables.policy)
@@ -71,7 +71,7 @@ class SeriesChart(Chart[Scene[Any]]):
         margin = 0.03 * len(names)
         return axis._replace(low=axis.low - margin, high=axis.high + margin)
 
-    def _draw_layer(self, canvas: "Canvas", axes: Axes, layer: Layer) -> list[legend.Key]:
+    def _draw_layer(self, canvas: Canvas, axes: Axes, layer: Layer) -> list[legend.Key]:
         numbers = np.where(self.domain.shown, layer.numbers, np.nan)
         colour, is_finite = PURPLE if layer.is_amount else BLUE, np.isfinite(numbers)
         points = np.column_stack(
@@ -90,14 +90,14 @@ class SeriesChart(Chart[Scene[Any]]):
         self._draw_dots(canvas, points[np.isinf(numbers)], RED)
         return [legend.dot_key("infinite, drawn at the edge", RED)] * bool(np.isinf(numbers).any())
 
-    def _draw_policy(self, canvas: "Canvas", axes: Axes, policy: Floats) -> None:
+    def _draw_policy(self, canvas: Canvas, axes: Axes, policy: Floats) -> None:
         """A dot for each action, paler if it is less likely."""
         shares = np.ceil(4 * favour(policy) - 1e-6)
         for share in range(1, 5):
             points = np.column_stack(axes.at(*np.nonzero(shares == share)))
             self._draw_dots(canvas, points, tint(INK, share / 4))
 
-    def _draw_dots(self, canvas: "Canvas", points: Floats, colour: Colour) -> None:
+    def _draw_dots(self, canvas: Canvas, points: Floats, colour: Colour) -> None:
         radius = min(5, max(2, round(330 / len(self.domain.shown))))
         if len(points) > 2000:  # most would be drawn over
             spots = np.unique(np.rint(points / 2) @ (2, 2j))

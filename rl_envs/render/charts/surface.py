@@ -18,7 +18,7 @@ _MOST_POINTS = 41  # along a side; finer arrays are sampled
 
 
 def draw_surface(
-    canvas: "Canvas",
+    canvas: Canvas,
     box: Box,
     axes: tuple[Axis, Axis],
     numbers: Floats,

@@ -37,7 +37,7 @@ class Tables(NamedTuple):
     given: tuple[str, ...]  # the others are None, or follow from `q_values`
     has_chances: bool  # whether the policy came as probabilities
 
-    def layers(self) -> list["Layer"]:
+    def layers(self) -> list[Layer]:
         """Whatever has one number per state, the most telling first."""
         layers = []
         if self.values is not None:

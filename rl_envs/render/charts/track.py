@@ -31,10 +31,10 @@ class TrackChart(Chart[TrackScene]):
         self.width, self.height = scene.width + 3 * _SIDE + MARGIN, max(scene.height, 440)
         self.places = np.ravel_multi_index(self.env.states.coordinates()[:2], self.env.cells.shape)
 
-    def background(self, canvas: "Canvas") -> None:
+    def background(self, canvas: Canvas) -> None:
         self.scene.background(canvas)
 
-    def foreground(self, canvas: "Canvas", tables: Tables, trail: Trail | None) -> None:
+    def foreground(self, canvas: Canvas, tables: Tables, trail: Trail | None) -> None:
         scene, n_cells, keys = self.scene, self.env.cells.size, []
         layers = [by_place(layer, self.places, n_cells, "velocity") for layer in tables.layers()]
         if layers:
@@ -53,7 +53,7 @@ class TrackChart(Chart[TrackScene]):
             scene.foreground(canvas, trail)
         self._draw_state(canvas, tables, self.shown_state(trail))
 
-    def _draw_routes(self, canvas: "Canvas", policy: Floats) -> None:
+    def _draw_routes(self, canvas: Canvas, policy: Floats) -> None:
         starts = np.flatnonzero(self.env.model.initial)
         spread = np.linspace(0, len(starts) - 1, _MOST_ROUTES).round().astype(int)
         for start in np.unique(starts[spread]):
@@ -64,7 +64,7 @@ class TrackChart(Chart[TrackScene]):
                     canvas.graph(points, colour, width)
                 canvas.stamp([(0, 0)], colour, points, width / 2 + 2)
 
-    def _draw_state(self, canvas: "Canvas", tables: Tables, state: int) -> None:
+    def _draw_state(self, canvas: Canvas, tables: Tables, state: int) -> None:
         left, (row, column, up, right) = self.scene.width, self.env.states[state]
 
         def draw_push(action: int, at: Point, ink: Colour) -> None:
