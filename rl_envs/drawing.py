@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def draw(env: gym.Env[Any, Any], overlay: Overlay | None = None, *, episode: bool = True) -> Image:
+def draw(
+    env: gym.Env[Any, Any], overlay: Overlay | None = None, *, episode: bool = True
+) -> "Image":
     """The env as it is now, as a PIL image, whatever its render mode. No window opens.
 
     Args:

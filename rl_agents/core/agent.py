@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -160,7 +159,7 @@ class Agent(Guarded):
         agent learns nothing.
         """
         steps, episodes = self._check_goal(total_timesteps, total_episodes)
-        listed = [checks.count("a seed", seed) for seed in islice(seeds, MAX_SEEDS + 1)]
+        listed = [checks.count("a seed", seed) for seed in checks.listed("seeds", seeds, MAX_SEEDS)]
         checks.count("the number of seeds", len(listed), 1, MAX_SEEDS)
         self._place.note_use(self.env)
         return train_seeds(

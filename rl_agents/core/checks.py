@@ -1,13 +1,16 @@
 """Checks of arguments. Each returns the value in its plain Python type."""
 
 import math
+from itertools import islice
 from numbers import Integral, Real
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 MAX_COUNT = 2**62
+MAX_NUMBERS = 1_000_000_000  # in one argument
 
 
 def count(name: str, value: Any, low: int = 0, high: int = MAX_COUNT) -> int:
@@ -21,7 +24,8 @@ def count(name: str, value: Any, low: int = 0, high: int = MAX_COUNT) -> int:
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not (low <= value <= high and abs(value) < 1e308):  # type: ignore[operator]
+    plain: Any = value.item() if isinstance(value, np.generic) else value
+    if not (low <= plain <= high and abs(plain) < 1e308):
         bounds = f"between {low} and {high}" if math.isfinite(high - low) else "finite"
         if math.isfinite(low) and math.isinf(high):
             bounds = f"finite and at least {low}"
@@ -52,8 +56,27 @@ def reward(value: Any) -> float:
     raise ValueError(f"a reward must be a finite number, not {value!r}")
 
 
+def listed(name: str, values: Any, most: int = MAX_NUMBERS) -> list[Any]:
+    """The items of any iterable, even an endless one."""
+    if not np.iterable(values):
+        raise TypeError(f"{name} must be a list, not {values!r:.80}")
+    if length_hint(values) > most or len(items := list(islice(values, most + 1))) > most:
+        raise ValueError(f"{name} has more than the limit of {most:,} entries")
+    return items
+
+
+def as_array(name: str, values: Any) -> NDArray[Any]:
+    """Of any shape and type. It is not copied."""
+    if (values.size if isinstance(values, np.ndarray) else length_hint(values)) > MAX_NUMBERS:
+        raise ValueError(f"{name} has more than the limit of {MAX_NUMBERS:,} entries")
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths") from None
+
+
 def array(name: str, values: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
-    given = np.asarray(values)
+    given = as_array(name, values)
     if given.shape != shape or given.dtype.kind not in "biuf":
         raise ValueError(
             f"{name} must be numbers of shape {shape}, not {given.dtype} of shape {given.shape}"

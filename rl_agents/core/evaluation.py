@@ -84,6 +84,8 @@ def evaluate_policy(
     if max_episode_steps is None:
         max_episode_steps = default_cap(env)
     cap = checks.count("max_episode_steps", max_episode_steps, 1)
+    if reward_threshold is not None and reward_threshold not in (-np.inf, np.inf):
+        checks.number("reward_threshold", reward_threshold)
     returns, lengths, n_capped = [], [], 0
     for episode in range(checks.count("n_eval_episodes", n_eval_episodes, 1)):
         steps = play_episode(

@@ -181,7 +181,7 @@ def _frame(env: envs.Env) -> Image:
         picture = picture[-1]
     if not isinstance(picture, np.ndarray):
         raise ValueError(f'{env} gave no picture: make it with render_mode="rgb_array"')
-    return Image.fromarray(picture).convert("RGB").quantize(128)
+    return Image.fromarray(picture).convert("RGB").quantize(128, Image.Quantize.MEDIANCUT)
 
 
 def _encode(frames: tuple[Image, ...], fps: float) -> bytes:

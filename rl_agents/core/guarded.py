@@ -94,7 +94,8 @@ class Guarded(Learner):
         """A checked copy of the masks given with a batch; empty if there are none."""
         if action_masks is None:
             return np.empty((0, self._n_actions), bool)
-        return observations.as_masks(np.atleast_2d(action_masks), (len(batch), self._n_actions))
+        masks = np.atleast_2d(checks.as_array("action_masks", action_masks))
+        return observations.as_masks(masks, (len(batch), self._n_actions))
 
     def _action_index(self, action: Any) -> int:
         try:

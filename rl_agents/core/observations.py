@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from rl_agents.core import checks
 from rl_agents.core.compiling.structs import Fixed, Flags, Struct, compiled
 
 Space = spaces.Space[Any]
@@ -177,7 +178,7 @@ def put(percept: Percept, observation: Any) -> bool:
 
 
 def as_masks(masks: Any, shape: tuple[int, ...]) -> Flags:
-    array = np.asarray(masks)
+    array = checks.as_array("an action mask", masks)
     if array.shape != shape or array.dtype.kind not in "biuf":
         raise ValueError(f"an action mask must be 0s and 1s of shape {shape}, not {masks!r:.200}")
     flags = array.astype(bool, order="C")

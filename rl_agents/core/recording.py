@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Box, Discrete
 
 from rl_agents.core import checks, envs, observations
 from rl_agents.core.evaluation import default_cap, play_episode
@@ -111,7 +111,10 @@ class _Sampler:
 
     def predict(self, observation: Any, action_masks: Any = None) -> tuple[Any, None]:
         if not isinstance(self._space, Discrete):
-            return self._policy(observation), None
+            action = self._policy(observation)
+            if isinstance(self._space, Box):
+                checks.array("the policy's action", action, self._space.shape)
+            return action, None
         percept = self._percept
         percept.read(observation, action_masks)
         if not percept.holds(percept.numbers):

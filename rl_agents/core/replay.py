@@ -41,8 +41,9 @@ class Episode:
 
 def read_episodes(agent: Agent, episodes: Episode | Iterable[Episode]) -> list[tuple[Any, ...]]:
     """Check every episode against the agent's spaces."""
+    given = [episodes] if isinstance(episodes, Episode) else checks.listed("episodes", episodes)
     checked = []
-    for number, episode in enumerate([episodes] if isinstance(episodes, Episode) else episodes):
+    for number, episode in enumerate(given):
         try:
             checked.append(_read(agent, episode))
         except (TypeError, ValueError) as error:

@@ -86,7 +86,7 @@ def _vectors(problem: Problem, features: Any) -> Floats:
         _refuse_large(n_states, features.n_features, "states")
         vectors = features.whole_vectors(problem.observations[:, None])
     else:
-        vectors = np.asarray(problem.by_state(features))
+        vectors = problem.by_state(checks.as_array("features", features))
         if vectors.shape[:-1] not in [(n_states,), (n_states, n_actions)] or not vectors.size:
             raise ValueError(
                 f"features must be such as TileCoding(...), or an array of shape ({n_states}, "

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def with_options(problem: Problem, options: Sequence[Option | int] | None, gamma
     """
     if options is None:
         return problem
-    if not isinstance(options, Sequence | np.ndarray) or not len(options):
+    if not (isinstance(options, Sequence | np.ndarray) and length_hint(options)):
         raise ValueError(f"options must be a list of options or actions, not {options!r:.80}")
     n, terminal = problem.mdp.n_states, np.append(problem.mdp.terminal, True)
     earned, endings, available = zip(*(_model(problem, o, gamma) for o in options), strict=True)

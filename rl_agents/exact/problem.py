@@ -1,6 +1,6 @@
 """A user's problem: its MDP, and what ties that to the env."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 from operator import length_hint
 from typing import Any
@@ -58,7 +58,8 @@ class Problem:
 
     def state_values(self, name: str, given: Any) -> Floats:
         """A number, or one per state, for each state of the MDP. A terminal state's is 0."""
-        given = self.by_state(given) if np.ndim(given) else np.full(self.n_states, given)
+        given = checks.as_array(name, given)
+        given = self.by_state(given) if given.ndim else np.full(self.n_states, given)
         values = self.padded(checks.array(name, given, (self.n_states,)))
         if abs(values).max() > reading.MAX_REWARD:
             raise ValueError(f"{name} must be at most {reading.MAX_REWARD:g} in size")
@@ -135,6 +136,8 @@ def _indices(table: Any, space: Any) -> range:
     """The states or actions of `P`: those of the env's space, or else the table's own."""
     if isinstance(space, Discrete):
         return range(space.start, space.start + space.n)
+    if not isinstance(table, Sized):
+        raise TypeError(f"P must list the outcomes of each state and action, not {table!r:.80}")
     start = min(table, default=0) if isinstance(table, Mapping) else 0
     if not isinstance(start, int | np.integer):
         raise TypeError(f"the states and actions of P must be whole numbers, not {start!r}")

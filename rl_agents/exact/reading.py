@@ -1,5 +1,6 @@
 """Turns a model's arrays, or a toy-text `P`, into an `Mdp` that kernels can trust."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -102,7 +103,8 @@ def toy_text_mdp(table: Any, states: range, actions: range) -> tuple[Mdp, Floats
     starts = [0]
     for state in states:
         for action in actions:
-            listed += entry(table, state, action)
+            outcomes = entry(table, state, action)
+            listed += outcomes if isinstance(outcomes, Iterable) else [outcomes]
             starts.append(len(listed))
     listed.append((1.0, 0, 0.0, True))  # the end's own outcome
     try:

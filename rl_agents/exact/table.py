@@ -115,7 +115,7 @@ class Table:
 def _checked_order(problem: Problem, order: Order | None) -> Actions:
     if order is None or (isinstance(order, str) and order == "random"):
         return np.arange(problem.n_states)
-    states = np.array(order)
+    states = np.array(checks.as_array("order", order))
     if states.ndim != 1 or states.dtype.kind not in "iu":
         raise ValueError(f"order must be 'random' or a sequence of states, not {order!r:.80}")
     for extreme in (states.min(initial=0), states.max(initial=0)):

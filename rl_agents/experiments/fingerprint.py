@@ -73,7 +73,8 @@ def describe(value: Any, within: tuple[int, ...] = ()) -> Any:
             return {"class": value.__name__, "bases": inner(value.__bases__), "with": inner(own)}
         case gym.Space():
             return inner([type(value), {k: v for k, v in vars(value).items() if k != "_np_random"}])
-    if isinstance(value, type) or inspect.isroutine(value) or isinstance(value, np.ufunc):
+    is_routine = inspect.isroutine(value) and not isinstance(value, partial)
+    if is_routine or isinstance(value, type | np.ufunc):
         return _name(value)
     try:
         parts = value.__reduce_ex__(4)

@@ -1,8 +1,7 @@
 """How long each run of a study lasts, and what is recorded when."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -64,15 +63,16 @@ def make_plan(
 
 
 def _points(at: Any, last: int, by: str) -> Integers:
-    at = range(1, last + 1) if at is None else at if isinstance(at, Iterable) else [at]
+    at = range(1, last + 1) if at is None else at if np.iterable(at) else [at]
     if isinstance(at, range) and len(at) <= MAX_POINTS:
         given = np.arange(at.start, at.stop, at.step)
-    elif (
-        isinstance(at, range) or len(given := np.array([*islice(at, MAX_POINTS + 1)])) > MAX_POINTS
-    ):
+    elif isinstance(at, range):
         raise ValueError(
             f"recording is limited to {MAX_POINTS:,} points: choose some with at=, or pass average="
         )
+    else:
+        at = checks.as_array("at", at) if isinstance(at, np.ndarray) else at
+        given = checks.as_array("at", checks.listed("at", at, MAX_POINTS))
     if given.ndim != 1 or not given.size or given.dtype.kind not in "iuf":
         raise TypeError(f"at must be one or more {by} numbers")
     rounded = given.round()  # so that np.geomspace serves a log axis
@@ -97,13 +97,13 @@ def _measures(record: Any) -> dict[str, Measure]:
 
 def check_seeds(seeds: Any) -> Sequence[int]:
     """A count stands for so many seeds from 0."""
-    if not isinstance(seeds, Iterable):
+    if not np.iterable(seeds):
         return range(checks.count("seeds", seeds, 1, MAX_SEEDS))
     if isinstance(seeds, range):
         for seed in (*seeds[:1], *seeds[-1:]):
             checks.count("a seed", seed)
     else:
-        seeds = [checks.count("a seed", seed) for seed in islice(seeds, MAX_SEEDS + 1)]
+        seeds = [checks.count("a seed", seed) for seed in checks.listed("seeds", seeds, MAX_SEEDS)]
         if len(set(seeds)) < len(seeds):
             raise ValueError("the seeds must differ, or the intervals would be too narrow")
     checks.count("the number of seeds", len(seeds), 1, MAX_SEEDS)

@@ -187,11 +187,11 @@ class Results:
         self,
         measure: str | None = None,
         *,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
         confidence: float | None = 0.95,
         each_run: bool = False,
         **axes: Any,
-    ) -> Axes:
+    ) -> "Axes":
         """Draw a learning curve per setting. `axes` go to `Axes.set`, such as `yscale="log"`."""
         from rl_agents.experiments.plots import plot_curves
 
@@ -202,10 +202,10 @@ class Results:
         parameter: str | Sequence[str],
         measure: str | None = None,
         *,
-        ax: Axes | None = None,
+        ax: "Axes | None" = None,
         confidence: float | None = 0.95,
         **axes: Any,
-    ) -> Axes:
+    ) -> "Axes":
         """Draw the average, or else the last point, against a label.
 
         Given several labels, each setting uses the first that it has, as in Figure 2.6.

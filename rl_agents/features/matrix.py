@@ -18,10 +18,11 @@ class FeatureMatrix(Features):
     matrix: Floats
 
     def __init__(self, matrix: ArrayLike) -> None:
-        shape = np.shape(matrix)
+        shape = checks.as_array("a feature matrix", matrix).shape
         if len(shape) != 2 or 0 in shape:
             raise ValueError(f"a feature matrix must be (observations, features), not {shape}")
         self.matrix = np.ascontiguousarray(checks.array("a feature matrix", matrix, shape))
+        checks.number("the largest feature", abs(self.matrix).max(), 0, 1e100)
         self.space, self.n_inputs, self.n_features = Discrete(shape[0]), 1, shape[1]
         self.squared_norm = float(np.square(self.matrix).sum(axis=1).mean()) or 1.0
 

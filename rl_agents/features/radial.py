@@ -31,7 +31,7 @@ class RadialBasis(ScaledFeatures):
     ) -> None:
         super().__init__(space)
         self.centres: Any
-        if np.ndim(centres) == 2:
+        if checks.as_array("centres", centres).ndim == 2:
             count = checks.count("the number of centres", np.shape(centres)[0], 1)
             self.centres = checks.array("centres", centres, (count, self.n_inputs))
             self.n_features = self._size([count], MAX_DENSE_FEATURES)
@@ -44,7 +44,9 @@ class RadialBasis(ScaledFeatures):
             points *= np.isfinite(self.widths)
         self.points = np.ascontiguousarray(points.T)
         given = 0.6 / max(across - 1, 1) if width is None else width
-        sigmas = checks.array("width", given, (self.n_features,) if np.ndim(given) else ())
+        sigmas = checks.array(
+            "width", given, (self.n_features,) if checks.as_array("width", given).ndim else ()
+        )
         for extreme in sigmas.min(), sigmas.max():
             checks.number("width", float(extreme), 1e-9, 1e9)
         self.width = sigmas if sigmas.ndim else float(sigmas)

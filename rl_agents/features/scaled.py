@@ -34,7 +34,7 @@ class ScaledFeatures(Features):
         self.widths = np.where(self.high - self.low > 1e-200, self.high - self.low, np.inf)
 
     def _per_dimension(self, name: str, value: Any) -> list[Any]:
-        given = list(value) if np.ndim(value) else [value] * self.n_inputs
+        given = list(value) if checks.as_array(name, value).ndim else [value] * self.n_inputs
         if len(given) != self.n_inputs:
             raise ValueError(f"{name} needs one number, or {self.n_inputs}, not {value}")
         return given

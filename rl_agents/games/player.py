@@ -36,6 +36,8 @@ class Player(Agent):
     _rivalry: tuple[Any, str]  # the opponent, and which side we play
 
     def _meet(self, env: Any, opponent: Any, plays: str, game: Game | None) -> Any:
+        if not isinstance(game, Game | None):
+            raise TypeError(f"game must be another player's `game`, not {game!r:.80}")
         if isinstance(env, Match) and opponent == NOT_SAVED:
             opponent = env.opponent
         self._arguments |= {"opponent": opponent if isinstance(opponent, str) else NOT_SAVED}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +34,7 @@ class OptionTables(Setting):
             if shapes != ((*pairs, n_actions), pairs, pairs):
                 raise ValueError("the options' tables do not fit the env")
             return options
-        if not isinstance(options, Sequence | np.ndarray) or not len(options):
+        if not (isinstance(options, Sequence | np.ndarray) and length_hint(options)):
             raise ValueError(f"options must be a list of options or actions, not {options!r:.80}")
         checks.count("the number of options", len(options), 1, MAX_WEIGHTS // rows.masks.size)
         masks, live = known_states(env, rows)

@@ -28,7 +28,7 @@ class Parameterized(Weights):
     def __init__(self, encoder: Encoder, n_outputs: int, initial: Any, rng: Rng) -> None:
         """`initial` is as for `Weights`, or a number per output."""
         name, shape = "initial_preferences", (encoder.n_features, n_outputs)
-        if np.ndim(initial) == 2:
+        if checks.as_array(name, initial).ndim == 2:
             initial = checks.array(name, initial, shape)
         elif not isinstance(initial, Uniform):
             row = checks.array(name, initial, shape[1:] if np.ndim(initial) else ())

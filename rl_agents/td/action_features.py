@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from rl_agents.core import checks, envs
 from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.parts.encoders import Encoder, Table
@@ -21,7 +19,7 @@ def read_action_features(env: envs.Env, encoder: Encoder, action_features: Any) 
         action_features = getattr(env.unwrapped, "action_features", None)
         if action_features is None:
             raise ValueError(f"{env.unwrapped} carries no action_features: pass them as an array")
-    pairs, shape = encoder.masks.shape, np.shape(action_features)
+    pairs, shape = encoder.masks.shape, checks.as_array("action_features", action_features).shape
     if len(shape) != 3 or shape[:2] != pairs or not shape[2]:
         raise ValueError(
             f"action_features must be of shape ({pairs[0]}, {pairs[1]}, features), not {shape}"

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from rl_agents.core import envs
+from rl_agents.core import checks, envs
 from rl_agents.core.bases.control import ActionValueAgent
 from rl_agents.core.compiling.structs import compiled
 from rl_agents.core.parts.schedules import Schedule
@@ -50,7 +50,7 @@ class TDControlAgent(TDAgent, ActionValueAgent):
     ) -> None:
         n = check_n_steps(n_steps)
         gamma = self._choose_setting(gamma, average_reward_rate)
-        history = max(history, n + 1)
+        history = max(checks.count("history", history), n + 1)
         has_afterstates = afterstates is not None and afterstates is not False
         is_shared = action_features is not None and action_features is not False
         if has_afterstates and is_shared:

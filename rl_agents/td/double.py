@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.core import envs
+from rl_agents.core import checks, envs
 from rl_agents.core.compiling.structs import Floats, compiled
 from rl_agents.core.parts.encoders import Encoder
 from rl_agents.core.parts.randomness import Rng
@@ -38,7 +38,7 @@ class DoubleValues(ActionValues):
     second: Half
 
     def __init__(self, encoder: Encoder, n_actions: int, initial: Any, rng: Rng) -> None:
-        if np.shape(initial) == (encoder.n_features, n_actions):
+        if checks.as_array("initial_values", initial).shape == (encoder.n_features, n_actions):
             initial = np.stack([initial, initial], axis=1)
         self.first, self.second = Half(encoder), Half(encoder)
         super().__init__(encoder, 2 * n_actions, initial, rng)

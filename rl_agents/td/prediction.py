@@ -57,7 +57,8 @@ class TDPrediction(TDAgent, StateValueAgent):
     ) -> None:
         n = check_n_steps(n_steps)
         gamma = self._choose_setting(gamma, average_reward_rate)
-        super().__init__(env, learning_rate, gamma=gamma, history=max(history, n + 1), **options)
+        history = max(checks.count("history", history), n + 1)
+        super().__init__(env, learning_rate, gamma=gamma, history=history, **options)
         if control_variates and summed_errors:
             raise ValueError("pass either control_variates= or summed_errors=, not both")
         self._has_control_variates = checks.flag("control_variates", control_variates)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rl_envs.core.env import RESETS, STEPS
 from rl_envs.core.jit import Stored, build, build_shared, context_at, words_at
-from rl_envs.core.pcg import address_of, seed_stream, stream_at
+from rl_envs.core.pcg import TO_SPARE, address_of, seed_stream, stream_at
 from rl_envs.core.rules import Rules, start_anywhere
 from rl_envs.core.trail import record
 
@@ -72,6 +72,7 @@ def seed_address() -> int | None:
 def _seed(context: int, seed: int) -> None:
     words = words_at(context)
     seed_stream(words[_STREAM], seed)
+    words_at(np.int64(words[_STREAM]) + TO_SPARE)[0] = 0
     words_at(words[_CLOCK_ADDRESS])[RESETS] = 0
 
 

@@ -181,7 +181,7 @@ class BookEnv(gym.Env[Any, Any]):
             self.viewer().check(overlay)
         self._overlay = overlay
 
-    def viewer(self) -> Viewer:
+    def viewer(self) -> "Viewer":
         if self._viewer is None:
             from rl_envs.render.viewer import Viewer
 
@@ -203,7 +203,7 @@ class BookEnv(gym.Env[Any, Any]):
         """Numbers that change with every step and reset, so an agent can tell that we moved."""
         return self._clock_array.tolist() + self._state_array.tolist()
 
-    def compiled_step(self, anywhere: bool = False) -> CompiledStep | None:
+    def compiled_step(self, anywhere: bool = False) -> "CompiledStep | None":
         """`reset` and `step` as C functions, or None where using them would skip something."""
         if not self._n_open_actions or self.render_mode == "human" or not self._is_only_rules():
             return None

@@ -222,7 +222,7 @@ class FiniteEnv(BookEnv):
 
 def _labels(name: str, given: Any, count: int) -> list[Any]:
     if isinstance(given, set | frozenset) or not np.iterable(given):
-        raise TypeError(f"{name} must be a list, in order, not a {type(given).__name__}")
+        raise TypeError(f"{name} must be a list, not a {type(given).__name__}, which has no order")
     labels = list(islice(given, count + 1))
     if len(labels) != count:
         raise ValueError(f"{name} must have {count} entries, to fit the arrays")

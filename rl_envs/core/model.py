@@ -77,7 +77,7 @@ class FiniteModel:
             return self
         return replace(self, pair_rewards=self.pair_rewards + shift * ~self.terminal[:, None])
 
-    def to_scipy(self) -> tuple[list[csr_array], NDArray[np.float64]]:
+    def to_scipy(self) -> tuple[list["csr_array"], NDArray[np.float64]]:
         """A sparse (states, states) matrix per action, and the expected rewards."""
         from scipy.sparse import csr_array
 

@@ -33,22 +33,23 @@ _MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 _WORD, _WIDE = ir.IntType(64), ir.IntType(128)
 
 
-def _find_words() -> tuple[int | None, int]:
+def _find_words() -> tuple[int | None, int, int]:
     """How far into a `PCG64` object its words lie, and which of two is the low half.
 
     NumPy promises neither. The high half is first where C has no 128-bit type, as on Windows.
+    Last comes the way from the words to what a 32-bit draw has left over.
     """
     bits: Any = np.random.PCG64(0)
-    bits.state = {**bits.state, "state": {"state": 1, "inc": 3}}
-    offset = ctypes.c_size_t.from_address(bits.ctypes.state_address).value - id(bits)
-    if 0 <= offset <= sys.getsizeof(bits) - 8 * N_WORDS:
-        found = list((ctypes.c_uint64 * N_WORDS).from_address(id(bits) + offset))
+    bits.state = {**bits.state, "state": {"state": 1, "inc": 3}, "has_uint32": 1, "uinteger": 0}
+    words, spare = (ctypes.c_uint64 * 2).from_address(bits.ctypes.state_address)
+    if spare == 1 and 0 <= words - id(bits) <= sys.getsizeof(bits) - 8 * N_WORDS:
+        found = list((ctypes.c_uint64 * N_WORDS).from_address(words))
         if found in ([1, 0, 3, 0], [0, 1, 0, 3]):
-            return offset, found.index(1)
-    return None, 0
+            return words - id(bits), found.index(1), bits.ctypes.state_address + 8 - words
+    return None, 0, 0
 
 
-_OFFSET, _LOW = _find_words()
+_OFFSET, _LOW, TO_SPARE = _find_words()
 _HIGH = 1 - _LOW
 
 

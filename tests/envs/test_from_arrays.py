@@ -139,8 +139,8 @@ def test_a_large_sparse_problem_is_never_made_dense():
         ({"terminal": [2]}, "terminal must be a boolean array"),
         ({"legal": [[0, 0], [1, 1], [1, 1]]}, "state 0 has no legal action"),
         ({"states": "aab"}, "two states have the label 'a'"),
-        ({"states": "ab"}, "2 state labels"),
-        ({"action_names": ["go"]}, "1 action names"),
+        ({"states": "ab"}, "states must have 3 entries"),
+        ({"action_names": ["go"]}, "action_names must have 2 entries"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(arguments, message):
@@ -150,7 +150,7 @@ def test_bad_input_is_refused_with_its_cause(arguments, message):
 
 @pytest.mark.parametrize("labels", [{"states": {*"abc"}}, {"action_names": {*"ab"}}])
 def test_labels_without_an_order_are_refused(labels):
-    with pytest.raises(TypeError, match="a set has no order"):
+    with pytest.raises(TypeError, match="a set, which has no order"):
         build(**labels)
 
 

@@ -83,7 +83,11 @@ class _Number:
         return self if struct is None else struct._views[self.code][self.index]
 
     def __set__(self, struct: Any, value: Any) -> None:
-        struct._views[self.code][self.index] = value
+        try:
+            struct._views[self.code][self.index] = value
+        except (TypeError, ValueError) as error:
+            kind = "a float" if self.code == "d" else "an int of 64 bits"
+            raise type(error)(f"{self.name} must be {kind}, not {value!r:.80}") from None
 
 
 class _Reference:

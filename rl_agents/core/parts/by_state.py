@@ -1,5 +1,6 @@
 """Numbers that may depend on the state: an interest, a discount, a lambda or a cumulant."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ class AskedByState(ByState):
 
 def varies(setting: Any) -> bool:
     """Whether a setting is given state by state."""
-    return callable(setting) or np.ndim(setting) > 0
+    return callable(setting) or (isinstance(setting, Sized) and getattr(setting, "ndim", 1) > 0)
 
 
 def make_by_state(

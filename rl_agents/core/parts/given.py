@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.core import observations
+from rl_agents.core import checks, observations
 from rl_agents.core.compiling.structs import Flags, Floats, compiled
 from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.parts.encoders import Encoder, Rows
@@ -38,8 +38,9 @@ def as_probabilities(
 ) -> tuple[Floats, Flags]:
     """Actions or probabilities as (states, actions), and which rows are no distribution."""
     try:
+        checks.as_array("a policy", answers)
         given = np.array(answers, float)
-    except TypeError, ValueError:
+    except TypeError, ValueError, OverflowError:
         raise TypeError(
             "a policy must be actions or probabilities per state, a function that returns one of "
             f"these, or have predict(): cannot read this {type(answers).__name__}"
@@ -51,7 +52,7 @@ def as_probabilities(
             f"a policy must give actions of shape {shape[:1]} or probabilities of shape {shape}, "
             f"not {given.shape}"
         )
-    totals = given.sum(axis=1)
+    totals = given.clip(-1, 2).sum(axis=1)
     bad = ~((given >= 0).all(axis=1) & (abs(totals - 1) <= TOLERANCE))
     given[bad], totals[bad] = 1.0, shape[1]
     return np.ascontiguousarray(given / totals[:, None]), bad

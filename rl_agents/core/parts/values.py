@@ -54,7 +54,7 @@ class Weights(Struct):
             self.spread = (initial.high - initial.low) / shares
             self.weights[:] = self.lowest = initial.low / shares
             self.call("randomize")
-        elif np.ndim(initial):
+        elif checks.as_array("initial_values", initial).ndim:
             self.array[:] = checks.array("initial_values", initial, self.array.shape)
         elif value := checks.number("initial_values", initial):
             self.weights[:] = value / shares

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rl_agents.core import checks
 from rl_agents.core.compiling.structs import is_library
 from rl_agents.core.signatures import signature
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 def name_arguments(cls: type, values: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
     """All but the env, by name. Arrays and lists are copied, as their caller may change them."""
     given = dict(zip(_positional_names(cls), values[1:], strict=False)) | keywords
+    for name, value in given.items():
+        if isinstance(value, np.ndarray | range):
+            checks.as_array(name, value)
     return {
         name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
         for name, value in given.items()
