@@ -1,17 +1,21 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 
-.PHONY: demo test test-bounds test-interop lint benchmark gallery figures
+.PHONY: demo test test-slow test-bounds test-interop lint benchmark gallery figures
 
 demo: .venv/.test
 	$(BIN)/rl-book train WindyGrid-v0 --agent Sarsa --decay --gif demo.gif
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(PYTEST) -m "not slow" --ignore tests/robustness
 
-# The tests of bad input again, where an index out of bounds is an error and not a silent write.
+test-slow: .venv/.test
+	$(PYTEST) -m slow
+
+# The tests of bad input, where an index out of bounds is an error and not a silent write.
 test-bounds: .venv/.test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n auto --dist worksteal tests/robustness
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/robustness
 
 test-interop: .venv/.test .venv/.interop
 	$(BIN)/pytest -q tests/interop

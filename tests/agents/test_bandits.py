@@ -65,6 +65,7 @@ def test_the_softmax_is_sampled_and_never_overflows():
         (Bandit, {"behaviour_policy": UCB(1)}, 1.47),
     ],
 )
+@pytest.mark.slow
 def test_the_peaks_of_figure_2_6(agent, options, peak):
     runs = agent("TenArmedBandit-v0", **options).learn_seeds(range(4000), 1000)
     assert runs.total_rewards.mean() / 1000 == pytest.approx(peak, abs=0.04)

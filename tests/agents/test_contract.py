@@ -135,6 +135,7 @@ def test_evaluating_on_the_same_env_ends_the_open_episode(case):
 
 
 @every_case
+@pytest.mark.slow
 def test_each_of_many_seeds_equals_that_seed_alone(case):
     seeds = [3, 0, 2**40, 3]
     runs = case.make(seed=9).learn(100).learn_seeds(seeds, STEPS)

@@ -74,6 +74,7 @@ def test_coarse_fields_are_ellipses_around_the_cells():
 
 
 @pytest.mark.parametrize("n_active", [1, 4, 5, 10, 28, 29])
+@pytest.mark.slow
 def test_the_square_waves_step_is_shared_by_as_many_features_everywhere(n_active):
     coding = CoarseCoding(LINE, 50, n_active / 50)
     assert set(coding.dense(np.linspace(0, 1, 1001)[:, None]).sum(axis=1)) == {n_active}

@@ -167,6 +167,7 @@ def test_weighted_sampling_is_exact_where_the_ordinary_has_infinite_variance():
     "options", [{"exploring_starts": True}, {}, {"target_policy": GREEDY, "epsilon": 0.5}], ids=str
 )
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_control_plays_blackjack_almost_perfectly(options, seed):
     env = gym.make("BookBlackjack-v0")
     agent = MonteCarloControl(env, seed=seed, **options).learn(total_episodes=2 * 10**6)

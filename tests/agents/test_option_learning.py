@@ -56,6 +56,7 @@ def test_with_single_actions_it_is_q_learning():
 
 
 @pytest.mark.parametrize(("intra_option", "n_steps"), [(True, 10_000_000), (False, 40_000_000)])
+@pytest.mark.slow
 def test_the_exact_option_values_are_reached(intra_option, n_steps):
     env, options = rooms()
     options.append(Option(np.full((env.observation_space.n, 4), 0.25), 0.5))

@@ -57,6 +57,7 @@ def test_an_exploratory_move_is_backed_up_only_on_request(learns, value):
     assert player.weights[board("XO....X..")] == pytest.approx(value)
 
 
+@pytest.mark.slow
 def test_it_nears_the_best_chance_against_a_random_opponent_and_symmetry_helps():
     judge = gym.make("TicTacToe-v0")
 
@@ -71,6 +72,7 @@ def test_it_nears_the_best_chance_against_a_random_opponent_and_symmetry_helps()
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_self_play_learns_to_draw_with_a_perfect_player(seed):
     player = AfterstatePlayer(ours(merge_symmetric=True), seed=seed)
     assert player.learn(total_episodes=15_000).play("perfect", 200, seed=0) == (0, 1, 0)

@@ -157,6 +157,7 @@ def test_reinforce_nears_the_best_chance_of_right_on_the_short_corridor(options)
     ("kind", "options"),
     [(ActorCritic, {}), (ActorCritic, {"trace_decay": 0.8}), (AllActionsGradient, {})],
 )
+@pytest.mark.slow
 def test_the_critics_near_the_optimum_by_default(kind, options, seed):
     env = gym.make("SmallGrid-v0")
     agent = kind(env, seed=seed, **options).learn(3_000_000)
@@ -165,6 +166,7 @@ def test_the_critics_near_the_optimum_by_default(kind, options, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", [ActorCritic, AllActionsGradient])
+@pytest.mark.slow
 def test_the_continuing_forms_near_the_best_average_reward(kind, seed):
     env = gym.make("AccessControl-v0")
     options = {"trace_decay": 0.5} if kind is ActorCritic else {}

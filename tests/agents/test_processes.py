@@ -41,6 +41,7 @@ print(evaluate_policy(agent, "Blackjack-v1", 10_000, seed=0)[0], "rl_envs" in sy
 """
 
 
+@pytest.mark.slow
 def test_q_learning_learns_gymnasiums_own_problems_without_our_envs():
     lake, taxi, blackjack, imported = run(FOREIGN)
     assert min(float(lake), float(taxi)) > 0.9
@@ -65,6 +66,7 @@ def install(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_processes_share_a_cold_cache_and_an_edit_is_never_missed(install):
     def train(_=None):
         passes, total = run(COUNTING, install, NUMBA_CACHE_DIR=str(install / "cache"))
@@ -82,7 +84,9 @@ def test_processes_share_a_cold_cache_and_an_edit_is_never_missed(install):
     assert train() == (0, total)
     edit("rl_agents/td/q_learning.py", "target = reward", "target = 2 * reward")
     edit(
-        "rl_envs/core/finite.py", "return reward, self.terminal", "return 4 * reward, self.terminal"
+        "rl_envs/core/model_rules.py",
+        "return reward, self.terminal",
+        "return 4 * reward, self.terminal",
     )
     _, edited = train()
     assert edited == 8 * total
@@ -95,6 +99,7 @@ print(QLearning("WindyGrid-v0").learn(50).ran_compiled, solve(gym.make("WindyGri
 """
 
 
+@pytest.mark.slow
 def test_an_install_where_nothing_can_be_written(install):
     # A file in each cache folder's place, since permissions do not bind root.
     for package in list(install.rglob("__init__.py")):

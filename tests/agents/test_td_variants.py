@@ -43,6 +43,7 @@ def test_td_0_matches_example_6_2():
     assert error == pytest.approx(0.035, abs=0.005)
 
 
+@pytest.mark.slow
 def test_semi_gradient_td_reaches_its_fixed_point_on_the_long_walk():
     groups = FeatureMatrix(np.eye(10)[np.clip((np.arange(1002) - 1) // 100, 0, 9)])
     agent = TDPrediction("RandomWalk1000-v0", Exponential(0.01, 2e-5, 10**7), features=groups)

@@ -5,6 +5,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_monte_carlo_aims_at_the_outcome_and_td_at_the_next_prediction():
     table = FIGURES["6.1"]().data["predictions"]

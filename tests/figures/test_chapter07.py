@@ -5,6 +5,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_intermediate_n_is_best():
     errors = FIGURES["7.2"](n_steps=[1, 2, 4, 8, 16, 64]).data["errors"]

@@ -5,6 +5,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def slopes(rewards, first, last):
     curves = rewards.mean()

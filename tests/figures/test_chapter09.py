@@ -3,6 +3,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_gradient_monte_carlo_nears_the_best_fit():
     table = FIGURES["9.1"]().data["values"]

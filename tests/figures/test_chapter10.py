@@ -2,6 +2,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_cost_to_go_rises_to_the_length_of_an_episode():
     costs = FIGURES["10.1"](episodes=(12, 1000), resolution=20).data["costs"]

@@ -3,6 +3,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def last(table, *columns):
     return [table[column][-1] for column in columns]

@@ -3,6 +3,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_three_lambda_returns_on_the_random_walk():
     sizes = {"runs": 100, "trace_decays": (0, 0.8, 0.95), "top_rates": (1, 0.8, 0.4), "n_rates": 5}

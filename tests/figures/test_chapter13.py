@@ -3,6 +3,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def typical(returns, episodes):
     """The median run, since a rare one collapses and would swamp the mean."""

@@ -3,6 +3,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_5_1_nears_the_exact_values_and_later_with_a_usable_ace():
     values = FIGURES["5.1"]().data["values"]

@@ -3,6 +3,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_three_representations():
     data = FIGURES["14.1"](interval=6).data

@@ -5,6 +5,8 @@ import pytest
 
 from rl_book.figures import FIGURES
 
+pytestmark = pytest.mark.slow
+
 
 def last(curves, measure, points=50):
     return curves.mean(measure)[:, -points:].mean(axis=1)
