@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import gymnasium as gym
@@ -30,7 +31,9 @@ def rows() -> Iterator[Row]:
     walkers = Make(TDPrediction, n_steps=Vary(N_STEPS), learning_rate=Vary(RATES))
     options = {"episodes": 10, "average": True, "record": RmsError()}
     ours = runs_per_second("RandomWalk19-v0", walkers, 100, **options)
-    plain = 40 / best_seconds(lambda: [plain_walk(n, 0.2, s) for n in N_STEPS for s in range(4)], 3)
+    # Every setting once, each on a seed of its own, since walks differ much in length.
+    settings = list(enumerate(product(N_STEPS, RATES.tolist())))
+    plain = len(settings) / best_seconds(lambda: [plain_walk(*each, s) for s, each in settings], 3)
     yield rate_row("Figure 7.2, runs", ours, "plain loop", plain, 100)
 
     tiles = TileCoding(gym.make("BookMountainCar-v0").observation_space)

@@ -17,6 +17,8 @@ _STEPS_PER_EPISODE = 100  # a guess
 _LEAST_STEPS = {True: 1_000_000, False: 1000}  # of a piece, by whether it runs wholly compiled
 
 _MOST_TASKS = 1024
+_MOST_TOGETHER = 8  # pieces of the least size
+_LEAST_TURNS = 32  # of a worker, so that all finish at about the same time
 _WORTH_WORKERS = 3.0  # seconds; it takes about half as long to start them
 _PATIENCE = 1.0  # seconds, for a single piece
 
@@ -32,8 +34,7 @@ class Piece(NamedTuple):
 
 
 def cut(plan: Plan, cases: list[Case], ways: list[Way], seeds: Sequence[int]) -> list[Piece]:
-    steps = min(plan.steps or math.inf, (plan.episodes or math.inf) * _STEPS_PER_EPISODE)
-    pieces = []
+    steps, pieces = _steps_per_run(plan), []
     for setting, (case, way) in enumerate(zip(cases, ways, strict=True)):
         size = math.ceil(max(len(seeds) / _MOST_PIECES, _LEAST_STEPS[way.is_fast] / steps))
         starts = range(0, len(seeds), size)
@@ -41,6 +42,10 @@ def cut(plan: Plan, cases: list[Case], ways: list[Way], seeds: Sequence[int]) ->
             Piece(setting, start, case, way, seeds[start : start + size]) for start in starts
         ]
     return pieces
+
+
+def _steps_per_run(plan: Plan) -> float:
+    return min(plan.steps or math.inf, (plan.episodes or math.inf) * _STEPS_PER_EPISODE)
 
 
 def run_pieces(
@@ -105,7 +110,7 @@ def _through_joblib(
     from joblib import Parallel, delayed, effective_n_jobs
     from joblib.parallel import get_active_backend
 
-    size = math.ceil(len(pieces) / _MOST_TASKS)
+    size = _pieces_per_task(plan, [piece for _, piece in pieces], effective_n_jobs(n_jobs))
     tasks = [delayed(_work)(plan, pieces[i : i + size]) for i in range(0, len(pieces), size)]
     # Arrays must reach a worker writable, as compiled code takes them.
     options = {"n_jobs": n_jobs, "max_nbytes": None}
@@ -119,6 +124,14 @@ def _through_joblib(
             for i in range(0, len(tasks), wave):
                 for answer in parallel(tasks[i : i + wave]):
                     yield from answer
+
+
+def _pieces_per_task(plan: Plan, pieces: list[Piece], n_workers: int) -> int:
+    """A task costs some milliseconds to send, so short pieces go together."""
+    steps = _steps_per_run(plan)
+    longest = max(len(piece.seeds) * steps / _LEAST_STEPS[piece.way.is_fast] for piece in pieces)
+    together = min(_MOST_TOGETHER / longest, len(pieces) / (_LEAST_TURNS * n_workers))
+    return max(int(together), math.ceil(len(pieces) / _MOST_TASKS))
 
 
 def _work(plan: Plan, pieces: list[tuple[int, Piece]]) -> list[tuple[int, Totals]]:

@@ -6,8 +6,7 @@ import numpy as np
 
 from rl_agents.core import checks, envs
 from rl_agents.core.bases.prediction import StateValueAgent
-from rl_agents.core.compiling.hints import rarely
-from rl_agents.core.compiling.structs import Floats, compiled
+from rl_agents.core.compiling.structs import Fixed, Floats, compiled
 from rl_agents.core.parts.by_state import ByState, make_by_state
 from rl_agents.core.parts.step_sizes import LearningRate
 from rl_agents.td.bootstrapping import TDAgent, check_n_steps
@@ -35,9 +34,9 @@ class TDPrediction(TDAgent, StateValueAgent):
     saved = ["_errors", "_emphases"]
     window: Window
     _has_control_variates: bool
-    _sums_errors: bool
+    _sums_errors: Fixed
     _errors: Floats
-    _has_interest: bool
+    _has_interest: Fixed
     _interest: ByState
     _emphases: Floats
 
@@ -95,7 +94,7 @@ class TDPrediction(TDAgent, StateValueAgent):
     ) -> None:
         target = self._target(reward, next_state, terminated)
         state, action, target, ratio = self.window.extend(self, state, action, target)
-        error = self._sum_of_errors() if rarely(self._sums_errors) else target - self.v[state]
+        error = self._sum_of_errors() if self._sums_errors else target - self.v[state]
         i = self.window.place(self.window.tau)
         error *= ratio * self.window.ratio(self, i) * self._emphases[i]
         self.average.learn(error)
@@ -123,7 +122,7 @@ class TDPrediction(TDAgent, StateValueAgent):
     def _note_step(self, t: int, next_state: int, terminated: bool) -> None:
         window = self.window
         i = window.place(t)
-        if rarely(self._sums_errors):
+        if self._sums_errors:
             target = self._target(window.rewards[i], next_state, terminated)
             self._errors[i] = target - self.v[window.states[i]]
         if not terminated:
@@ -136,7 +135,7 @@ class TDPrediction(TDAgent, StateValueAgent):
     @compiled
     def _emphasize(self, t: int, state: int) -> None:
         """M_t = I_t + gamma^n M_(t-n), for the state just reached (Equation 9.26)."""
-        if rarely(self._has_interest):
+        if self._has_interest:
             window, emphasis = self.window, self._interest.at(state, self._observation)
             if t >= window.n:
                 emphasis += (

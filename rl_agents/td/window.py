@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rl_agents.core.compiling.hints import rarely
-from rl_agents.core.compiling.structs import Floats, Integers, Struct, compiled
+from rl_agents.core.compiling.structs import Fixed, Floats, Integers, Struct, compiled
 from rl_agents.core.learner import NONE
 from rl_agents.core.parts.encoders import Encoder
 
@@ -48,8 +47,8 @@ class Window(OneStep):
     saved = ["t", "tau", "states", "actions", "rewards", "chances", "next_action", "next_chance"]
     encoder: Encoder
     n: int
-    is_off_policy: bool  # whether `chances` are kept
-    weighs: bool  # whether a whole update is weighted by the ratios of its steps
+    is_off_policy: Fixed  # whether `chances` are kept
+    weighs: Fixed  # whether a whole update is weighted by the ratios of its steps
     t: int
     tau: int
     states: Integers
@@ -83,7 +82,7 @@ class Window(OneStep):
         i = self.place(self.t)
         self.n_unpaid = 0 if self.rewards[self.place(self.t - 1)] else self.n_unpaid + 1
         self.states[i], self.actions[i], self.rewards[i] = state, action, reward
-        if rarely(self.is_off_policy):
+        if self.is_off_policy:
             self.chances[i] = self.chance(agent, state, action)
             self.next_action = NONE
         agent._note_step(self.t, next_state, ended)
@@ -128,7 +127,7 @@ class Window(OneStep):
     @compiled
     def ratio(self, agent: TDAgent, i: int) -> float:
         """rho of the step at place i, by the target policy as it stands now."""
-        if not rarely(self.is_off_policy):
+        if not self.is_off_policy:
             return 1.0
         target = agent.target_policy.probability(agent._learned, self.states[i], self.actions[i])
         return target / self.chances[i]

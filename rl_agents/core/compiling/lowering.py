@@ -236,7 +236,7 @@ def _load(context: Any, builder: Any, struct: StructType, value: Any, name: str)
         return load(context, builder, part_type, pointer, f".{name}")
 
     if isinstance(kind, types.Literal):
-        return _WORD(kind.literal_value)
+        return context.get_constant(kind.literal_type, kind.literal_value)
     if not isinstance(kind, types.Array):
         return part(0, kind)
     array = context.make_array(kind)(context, builder)

@@ -33,7 +33,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Unsigned = NewType("Unsigned", int)
-# An int that is set once and compiled in, for short loops. Each value costs a compilation.
+# An int or a bool that is set once and compiled in. Each value costs a compilation.
 Fixed = Annotated[int, "fixed"]
 
 MAX_DIMENSIONS = 3
@@ -77,7 +77,7 @@ class Layout(NamedTuple):
 class _Number:
     def __init__(self, name: str, word: int, code: str) -> None:
         self.name, self.word, self.code = name, word, code
-        self.index = word * 8 if code == "?" else word
+        self.index, self.field = word * 8 if code == "?" else word, Field(name, word, code)
 
     def __get__(self, struct: Any, owner: type | None = None) -> Any:
         return self if struct is None else struct._views[self.code][self.index]
@@ -98,8 +98,8 @@ class _Reference:
         self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
 
     def __set__(self, struct: Any, value: Any) -> None:
-        old = vars(struct).get(self.name)
-        if self.is_ours and old is not None and value is not old:
+        old = struct._held.get(self.name)
+        if old is not None and self.is_ours and value is not old:
             assigner = sys._getframe(1).f_globals.get("__name__", "")
             if not assigner.startswith(_LIBRARY):
                 self._check_replacement(old, value)
@@ -108,9 +108,9 @@ class _Reference:
                 f"{self.name} is used by compiled code, so it must keep its type. A number that "
                 "may hold a fraction must start as a float, such as 0.0"
             )
-        vars(struct)[self.name] = struct._held[self.name] = value
-        for i, word in enumerate(_words(value), self.word):
-            struct._views["Q"][i] = word
+        struct.__dict__[self.name] = struct._held[self.name] = value
+        words = _words(value)
+        struct._memory[self.word : self.word + len(words)] = words
 
     def _check_replacement(self, old: Any, value: Any) -> None:
         """Our kernels check no index, so only our own code, which keeps sizes in step, is free."""
@@ -226,8 +226,8 @@ class Struct:
 
     def _allocate(self) -> None:
         self._memory = (ctypes.c_int64 * self._n_words)()
-        raw: Any = memoryview(self._memory).cast("B")
-        self._views = {code: raw.cast(code) for code in "qd?Q"}
+        cast: Any = memoryview(self._memory).cast("B").cast
+        self._views = {"q": cast("q"), "d": cast("d"), "?": cast("?"), "Q": cast("Q")}
         self._address = ctypes.addressof(self._memory)
         self._kernels: dict[str, Callable[..., Any]] = {}
         self._layout: Layout | None = None
@@ -261,21 +261,24 @@ class Struct:
         if self._layout is None and (methods := _methods_class(cls)):
             fields = []
             for name, member in self._members.items():
-                value = vars(self).get(name)
-                kind = member.code if isinstance(member, _Number) else member.kind(value)
-                if kind is not None:
+                if isinstance(member, _Number):
+                    fields.append(member.field)
+                elif (kind := member.kind(value := self._held.get(name))) is not None:
                     fields.append(Field(name, member.word, kind))
                 elif isinstance(value, Struct):
                     return None
             self._layout = Layout(methods, tuple(fields))
         return self._layout
 
-    def structs(self) -> Iterator[Struct]:
-        """This struct and all that it is made of."""
-        yield self
-        for name in self._members:
-            if isinstance(part := vars(self).get(name), Struct):
-                yield from part.structs()
+    def structs(self) -> list[Struct]:
+        """This struct and all that it is made of, each once."""
+        found, seen = [self], {self._address}
+        for struct in found:
+            for part in struct._held.values():
+                if isinstance(part, Struct) and part._address not in seen:
+                    seen.add(part._address)
+                    found.append(part)
+        return found
 
     def saved_parts(self, prefix: str = "") -> Iterator[tuple[str, Struct, str]]:
         """(path, struct, attribute) for each saved number and array, those of parts included."""
@@ -344,7 +347,7 @@ def _kind(value: Any) -> Any:
     if isinstance(value, Struct):
         return value.layout()
     if _is_plain_array(value):
-        return value.dtype.str, value.ndim
+        return value.dtype, value.ndim
     return type(value) if isinstance(value, _CFunction) else None
 
 
