@@ -1,4 +1,4 @@
-"""The whole `rl-book figure` command by the wall clock, and the time of each quick figure."""
+"""The whole `rl-book figure` command by the wall clock, and the time of each figure."""
 
 import subprocess
 import sys
@@ -11,7 +11,7 @@ from benchmarks.experiments import plain_bandit
 from benchmarks.timing import Row, best_seconds
 from rl_book.figures import FIGURES
 
-QUICK_SECONDS = 60
+QUICK_SECONDS, FULL_SECONDS = 60, 600
 
 
 def rows() -> Iterator[Row]:
@@ -24,13 +24,17 @@ def rows() -> Iterator[Row]:
     yield Row("`rl-book figure 2.2`", f"{ours:.3g} s", against, plain / ours, 15)
 
     command("all", "--quick")  # compiles
-    total, each = command("all", "--quick")
+    total, _ = command("all", "--quick")
     work, limit = "`rl-book figure all --quick`", f"{QUICK_SECONDS} s"
     yield Row(work, f"{total:.3g} s", limit, QUICK_SECONDS / total, 1)
-    even = QUICK_SECONDS / len(each)
-    for name, seconds in each.items():
-        work, against = f"{FIGURES[name].heading}, quick", f"an even share, {even:.2g} s"
-        yield Row(work, f"{seconds:.2f} s", against, even / seconds, None)
+    total, each = command("all")
+    yield Row(
+        "`rl-book figure all`", f"{total:.0f} s", f"{FULL_SECONDS} s", FULL_SECONDS / total, 1
+    )
+    even = FULL_SECONDS / len(each)
+    for name, seconds in sorted(each.items(), key=lambda item: -item[1]):
+        against = f"an even share, {even:.2g} s"
+        yield Row(FIGURES[name].heading, f"{seconds:.2f} s", against, even / seconds, None)
 
 
 def command(*words: str) -> tuple[float, dict[str, float]]:

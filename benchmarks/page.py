@@ -19,7 +19,11 @@ def with_table(page: str, group: str, lines: list[str]) -> str:
     table = "".join(lines)
     if (n_rows := len(lines) - len(HEAD.splitlines())) > LONGEST_OPEN_TABLE:
         missed = "".join(line for line in lines if MISSED in line)
-        shown = f"These miss their target:\n\n{HEAD}\n{missed}\n" if missed else ""
+        shown = (
+            f"These miss their target:\n\n{HEAD}\n{missed}\n"
+            if missed
+            else "None misses its target.\n\n"
+        )
         table = f"{shown}<details><summary>All {n_rows} rows</summary>\n\n{table}\n</details>\n"
     return _between(_between(page, f"table: {group}", table), "versions", _versions())
 

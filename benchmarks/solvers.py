@@ -1,5 +1,7 @@
 """`solve` beside QuantEcon's modified policy iteration, both to within 1e-6 of the optimum."""
 
+import math
+import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -63,6 +65,23 @@ PROBLEMS: list[tuple[str, Callable[[], Any], float]] = [
 def rows() -> Iterator[Row]:
     for name, make, gamma in PROBLEMS:
         yield from _compare(name, make, gamma)
+    for name, make, gamma in (
+        ("random states", random_mdp, 0.99),
+        ("cells of the grid, gamma 1", lambda n: slippery_grid(math.isqrt(n)), 1),
+    ):
+        few, many = (_peak_bytes(make(n), gamma) for n in (100_000, 1_000_000))
+        work = f"Peak memory per transition, a million {name}"
+        yield Row(work, f"{many:.0f} bytes", f"100,000, {few:.0f} bytes", few / many, None)
+
+
+def _peak_bytes(env: FiniteEnv, gamma: float) -> float:
+    """Beyond the model, per transition."""
+    solve(slippery_grid(30), gamma, TOL)  # compiles
+    tracemalloc.start()
+    solve(env, gamma, TOL)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / len(env.model.next_states)
 
 
 def _compare(name: str, make: Callable[[], Any], gamma: float) -> Iterator[Row]:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import chdir
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ COMMANDS = (
     "list",
     "solve WindyGrid-v0",
     "train WindyGrid-v0",
+    "variant WindyGrid-v0",
+    "check WindyGrid-0.json WindyGrid-0-key.json",
 )
 
 
@@ -41,8 +44,9 @@ def rows() -> Iterator[Row]:
             cold = cost("-c", code, NUMBA_CACHE_DIR=cache)
         yield row(f"A first `{name}`, cold cache", cold, *numba)
         yield row(f"A first `{name}`, warm cache", best("-c", code), *numba)
-    for command in COMMANDS:
-        yield row(f"`rl-book {command}`", best("-m", "rl_book", *command.split()), *gymnasium)
+    with TemporaryDirectory() as folder, chdir(folder):
+        for command in COMMANDS:
+            yield row(f"`rl-book {command}`", best("-m", "rl_book", *command.split()), *gymnasium)
 
 
 def best(*words: str) -> Cost:

@@ -74,12 +74,19 @@ POLICY = {
     "sets": lambda p: json.dumps([[int(a)] * (i != 3) for i, a in enumerate(p)]),
     "one-hot": lambda p: lines([NAMES, *np.eye(4, dtype=bool)[p]]),
     "records": lambda p: json.dumps([{"action": int(a), "state": i} for i, a in enumerate(p)]),
+    "column before row, with remarks": lambda p: lines(
+        [
+            ["Column", "Row", "Action", "Seen"],
+            *([*s[::-1], p[i], "ok"] for i, s in enumerate(LABELS)),
+        ]
+    ),
     "with values": lambda p: lines(
         [["state", "value", "action"], *zip(range(15), BEST.values, p, strict=True)]
     ),
 }
 Q_VALUES = {
     "reordered": lambda q: lines(indexed(q[:, ::-1], ["State", *(f"Q({a})" for a in NAMES[::-1])])),
+    "with remarks": lambda q: lines([[*NAMES, "Remarks"], *([*row, "fine"] for row in q)]),
     "commented": lambda q: savetxt(q[:, ::-1], header=" ".join(NAMES[::-1])),
     "long": lambda q: lines(
         [["state", "action", "q"], *([s, NAMES[a], v] for (s, a), v in np.ndenumerate(q))]

@@ -29,6 +29,7 @@ _MOST_TITLE_ROWS = 20
 _MOST_NAME_COLUMNS = 6
 _FEW_ROWS = 4  # so few that a column of entries may look like one of states by chance
 _ONE_COLUMN = "\x1f"  # a separator that never occurs
+_REMARKS = re.compile(r"(remark|note|comment)s?")
 _MARKS = re.compile(r"(?i)[#*.\-GSTX]?|terminal|goal|wall|cliff|end")  # in place of an entry
 
 
@@ -53,11 +54,19 @@ def read_text(task: Task, text: str, kind: str | None) -> list[Table]:
 def read_sheet(task: Task, sheet: Sheet) -> list[Table]:
     """A heading may say which column has the states, which the answer, and so which are remarks."""
     heading = sheet.heading or [""] * sheet.cells.shape[1]
-    is_state, kinds = [name.lower() == "state" for name in heading], list(map(kind_of, heading))
+    words, kinds = [name.lower() for name in heading], list(map(kind_of, heading))
+    naming = ("state",) if "state" in words or "row" not in words else ("row", "column", "col")
+    is_state = [word in naming for word in words]
     if all(is_state):
         raise ValueError("it has a column of states, and no other")
     order = sorted(
-        range(len(heading)), key=lambda i: (not is_state[i], bool(kinds[i]), kinds[i] != "policy")
+        [i for i, word in enumerate(words) if not _REMARKS.fullmatch(word)] or [0],
+        key=lambda i: (
+            not is_state[i],
+            words[i] != naming[0],
+            bool(kinds[i]),
+            kinds[i] != "policy",
+        ),
     )
     is_known = [
         is_state[i] or kinds[i] or task.names.action_set(name) or _is_numeric(name)
