@@ -19,7 +19,6 @@ from rl_envs import Dashboard, Key, Panel
 
 _SAMPLES = 100  # of a curve that is read between calls of `learn`
 _FINAL_PAUSE = 1.5  # seconds
-_GETTING_READY = "Getting ready..."
 
 
 class Lesson(Playback):
@@ -40,7 +39,6 @@ class Lesson(Playback):
         super().__init__(agent.env, {}, ())
 
     def run(self, window: Dashboard) -> None:
-        window.show(self.env.render(), Panel(*self.titles, _GETTING_READY))  # type: ignore
         self.layers = layers_of(self.agent)
         self.on = first_on(self.agent) & set(self.layers)
         self.curve = curve_for(self.agent)
@@ -92,7 +90,7 @@ class Lesson(Playback):
         name = type(self.agent).__name__
         message = f"{name} has finished" if self.is_finished else f"{name} is learning"
         if not self.agent.num_timesteps and not self.is_paused:
-            message = _GETTING_READY  # the first step may have to be compiled
+            message = "Getting ready..."  # the first step may have to be compiled
         facts = self.counts() | {"speed": self.pace()}
         return Panel(*self.titles, message, facts, self.curve.read(), self.switches(), self.keys())
 

@@ -50,10 +50,10 @@ def test_arrows_cross_the_windy_grid_and_tab_shows_the_way(rl_book, tmp_path):
 
 def test_a_stake_is_typed_on_a_variant(rl_book, tmp_path):
     file = tmp_path / "lucky.json"
-    file.write_text(json.dumps({"id": "Gambler-v0", "arguments": {"p_heads": 1.0}}))
+    file.write_text(json.dumps({"id": "Gambler-v0", "arguments": {"start": 30}}))
     with rl_book("play", file, "--seed", 3) as program:
         program.press("0", "Return", "1", "9", "BackSpace", "0", "KP_Enter")
-        env = played("Gambler-v0", [10], seed=3, p_heads=1.0)
+        env = played("Gambler-v0", [10], seed=3, start=30)
         program.shows(env.render()).save(tmp_path / "gambler.png")
 
 
@@ -169,6 +169,7 @@ play(env, wait_on_player=True, callback=lambda *step: print(names[step[2]], flus
         program.printed()
 
 
+@pytest.mark.filterwarnings("ignore:Setting the shape:DeprecationWarning:moviepy.*")
 @pytest.mark.parametrize("env_id", ["WindyGrid-v0", "BookMountainCar-v0", "BookBlackjack-v0"])
 def test_record_video_films_our_envs(env_id, tmp_path):
     from moviepy import VideoFileClip
