@@ -40,7 +40,8 @@ class Bounds:
     def accepted(self, residual: float, size: float) -> float:
         """The error, or infinity if it is more than `tol` and exact evaluation can do better."""
         error = self.error(residual, size)
-        return error if error <= max(self.tol, 1e-10 * size) else np.inf
+        is_rounding = residual <= 2 * self.mdp.precision * size and error <= 1e-10 * size
+        return error if error <= self.tol or is_rounding else np.inf
 
     def remaining(self, change: Change) -> tuple[float, float, float]:
         """What to add to the values from before a two-array sweep; then their residual and size.

@@ -96,6 +96,15 @@ def test_a_large_problem_that_mixes_slowly(gamma, rewards):
     assert_optimal(grid(40, [40 * 40 - 1], 0.2, *rewards), gamma)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_sweeps_that_crawl_are_not_taken_for_converged(seed):
+    """Beside values of 1e9, an error of 0.05 is still far more than rounding."""
+    rng, n = np.random.default_rng(seed), 60
+    moves = np.eye(n)[(np.arange(n) + rng.integers(-2, 3, size=(3, n))) % n]
+    env = FiniteEnv.from_arrays(moves, 1e6 + rng.random((n, 3)), 0.999)
+    assert abs(solve(env).values - policy_iteration(env).values).max() < 3e-3
+
+
 def assert_optimal(env, gamma):
     best = solve(env, gamma)
     matrices, rewards = env.model.to_scipy()
