@@ -37,6 +37,14 @@ class Canvas:
         spots = (np.rint(places) + corner).astype(int).tolist()
         self._surface.blits([(sprite, spot) for spot in spots], False)
 
+    def frames(
+        self, middles: NDArray[Any], side: float, widths: NDArray[Any], colour: Colour
+    ) -> None:
+        """The outline of a square about each of the (n, 2) middles, in whole pixels."""
+        corners, size = np.rint(middles - side / 2).tolist(), (round(side),) * 2
+        for corner, width in zip(corners, widths.astype(int).tolist(), strict=True):
+            pygame.draw.rect(self._surface, colour, (corner, size), width)
+
     def disc(self, centre: Point, radius: float, colour: Colour) -> None:
         self.shape([centre], colour, radius)
 

@@ -1,6 +1,5 @@
 """Traces as frames and visits as dots, on a map whose colours are taken by another layer."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +8,6 @@ from rl_envs.render.charts import legend
 from rl_envs.render.charts.marks import SIZES, shares_of, sizes_of
 from rl_envs.render.charts.scale import figure
 from rl_envs.render.charts.tables import Floats, Layer
-from rl_envs.render.geometry import placed
 from rl_envs.render.palette import PINK, PURPLE, WHITE
 
 if TYPE_CHECKING:
@@ -39,9 +37,5 @@ def draw_amount(canvas: Canvas, layer: Layer, middles: Floats, side: float) -> l
 
 
 def _draw_frames(canvas: Canvas, middles: Floats, sizes: Floats, side: float) -> None:
-    for size in np.unique(sizes[sizes > 0]).tolist():
-        outer = side / 2 - 0.5
-        inner = outer - max(0.5, 0.09 * side * size / SIZES)
-        edge = [(-outer, outer), (outer, outer), (outer, inner), (-outer, inner)]
-        for turn in range(4):
-            canvas.stamp(placed(edge, (0, 0), turn * math.pi / 2), PINK, middles[sizes == size])
+    widths = np.ceil(0.09 * side * sizes[sizes > 0] / SIZES)
+    canvas.frames(middles[sizes > 0], side - 1, widths, PINK)
