@@ -18,12 +18,10 @@ def groups(page: str) -> list[str]:
 def with_table(page: str, group: str, lines: list[str]) -> str:
     table = "".join(lines)
     if (n_rows := len(lines) - len(HEAD.splitlines())) > LONGEST_OPEN_TABLE:
-        missed = "".join(line for line in lines if MISSED in line)
-        shown = (
-            f"These miss their target:\n\n{HEAD}\n{missed}\n"
-            if missed
-            else "None misses its target.\n\n"
-        )
+        title, chosen = "These have a target", [row for row in lines[2:] if "|  |" not in row]
+        if len(chosen) > LONGEST_OPEN_TABLE:
+            title, chosen = "These miss their target", [row for row in chosen if MISSED in row]
+        shown = f"{title}:\n\n{HEAD}\n{''.join(chosen)}\n" if chosen else ""
         table = f"{shown}<details><summary>All {n_rows} rows</summary>\n\n{table}\n</details>\n"
     return _between(_between(page, f"table: {group}", table), "versions", _versions())
 

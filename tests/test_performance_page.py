@@ -23,7 +23,11 @@ def test_every_benchmark_has_a_table_on_the_page(page):
 def test_a_new_table_replaces_its_own_and_a_long_one_shows_its_misses(page):
     marks = "versions", "table: a", "table: b"
     old = "".join(f"Prose.\n<!-- {mark} -->\nold {mark}\n<!-- end -->\n" for mark in marks)
-    lines = [*f"{page.HEAD}\n".splitlines(True), *["| fine |\n"] * 30, "| slow | 2 (missed) |\n"]
+    lines = [
+        *f"{page.HEAD}\n".splitlines(True),
+        *["| fine | 2 |\n"] * 30,
+        "| slow | 2 (missed) |\n",
+    ]
     new = page.with_table(old, "a", lines)
     assert ("old table: a" in new, "old table: b" in new, new.count("Prose.")) == (False, True, 3)
     assert new.index("slow") < new.index("All 31 rows") < new.index("fine")

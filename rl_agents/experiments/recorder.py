@@ -38,6 +38,7 @@ class Recorder(Struct):
     n_rows: int
     due: int
     steps: int
+    steps_at_clear: int
     episodes: int
     total_reward: float
     episode_return: float
@@ -85,7 +86,6 @@ class Recorder(Struct):
         self.total_reward += reward
         self.episode_return += reward
         self.sums[REWARD] += reward
-        self.counts[PER_STEP] += 1
         if rarely(is_over):
             self.end_episode()
         return self.is_due()
@@ -114,6 +114,7 @@ class Recorder(Struct):
         sums[EPISODES] += self.episodes
         sums[STEPS] += self.steps
         self.counts[PER_LOOK] += 1
+        self.counts[PER_STEP] = self.steps - self.steps_at_clear
         if rarely(now != point):
             self.due = now + 1 if self.looks_always else point
             if now < self.first_averaged:
@@ -133,7 +134,8 @@ class Recorder(Struct):
     def _clear(self) -> None:
         for column in range(len(self.sources)):
             self.sums[self.sources[column, 0]] = 0.0
-        self.counts[PER_STEP] = self.counts[PER_EPISODE] = self.counts[PER_LOOK] = 0
+        self.counts[PER_EPISODE] = self.counts[PER_LOOK] = 0
+        self.steps_at_clear = self.steps
 
     def hold(self) -> None:
         """The run stops early, so what was last seen of the agent stands for all later points."""

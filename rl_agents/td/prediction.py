@@ -96,7 +96,8 @@ class TDPrediction(TDAgent, StateValueAgent):
         state, action, target, ratio = self.window.extend(self, state, action, target)
         error = self._sum_of_errors() if self._sums_errors else target - self.v[state]
         i = self.window.place(self.window.tau)
-        error *= ratio * self.window.ratio(self, i) * self._emphases[i]
+        emphasis = self._emphases[i] if self._has_interest else 1.0
+        error *= ratio * self.window.ratio(self, i) * emphasis
         self.average.learn(error)
         self.v.add(state, self.alpha.at(state, 0) * error)
 

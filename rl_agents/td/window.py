@@ -103,7 +103,8 @@ class Window(OneStep):
         self, agent: TDAgent, state: int, action: int, reward: float, next_state: int, ended: bool
     ) -> None:
         """The arguments are the latest step."""
-        self.next_ratio = agent._next_ratio(next_state) if self.weighs and not ended else 1.0
+        if self.weighs:
+            self.next_ratio = 1.0 if ended else agent._next_ratio(next_state)
         agent._update(state, action, reward, next_state, ended)
         self.tau += 1
 
@@ -111,7 +112,7 @@ class Window(OneStep):
     def extend(
         self, agent: TDAgent, state: int, action: int, target: float
     ) -> tuple[int, int, float, float]:
-        ratio, k = self.next_ratio, self.t - 1
+        ratio, k = self.next_ratio if self.weighs else 1.0, self.t - 1
         if agent._only_adds_rewards():
             k -= self.n_unpaid
         while k > self.tau:
