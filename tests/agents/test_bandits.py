@@ -72,6 +72,7 @@ def test_the_peaks_of_figure_2_6(agent, options, peak):
 
 
 @pytest.mark.parametrize("features", [None, FeatureMatrix(np.eye(2))])
+@pytest.mark.slow
 def test_each_context_gets_its_own_values(features):
     rate = features and 0.002
     runs = Bandit("AssociativeBandit-v0", rate, 0.5, features=features).learn_seeds(range(5), 10**5)

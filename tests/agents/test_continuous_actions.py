@@ -24,6 +24,7 @@ def one_step_env():
 
 
 @both
+@pytest.mark.usefixtures("in_python")
 def test_the_gaussian_by_hand(kind):
     agent = kind(one_step_env(), 0.1, initial_preferences=[0.5, 0, 0, math.log(2)], initial_std=0.5)
     np.testing.assert_allclose(agent.mean_and_std(0), [[0.5, 0], [0.5, 1]])
@@ -57,6 +58,7 @@ def test_predictions_are_normal_clipped_and_shaped_like_the_space():
 
 
 @both
+@pytest.mark.slow
 def test_every_way_to_learn_gives_the_same_bits(kind, tmp_path):
     expected = snapshot(pendulum_agent(kind).learn(450))
 

@@ -37,6 +37,7 @@ def test_the_rule_gives_the_same_bits_in_plain_python(case):
 
 
 @every_case
+@pytest.mark.slow
 def test_a_loop_of_act_and_update_equals_learn(case):
     env, agent = case.env(), case.make()
     observation, info = env.reset(seed=0, options=agent.reset_options)

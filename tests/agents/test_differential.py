@@ -63,6 +63,7 @@ def test_differential_td_finds_the_target_policys_rate_off_policy():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_differential_control_nears_the_best_rate_of_access_control(seed):
     env, steps = gym.make("AccessControl-v0"), 3_000_000
     rates = {"learning_rate": Exponential(0.05, 0.001, steps), "seed": seed}

@@ -109,6 +109,7 @@ def test_sweeping_ignores_errors_up_to_the_threshold():
         (PrioritizedSweeping, {}),
     ],
 )
+@pytest.mark.slow
 def test_a_stochastic_problem_is_solved(cls, options):
     env = gym.make("RandomMDP-v0", n_states=12)
     best = solve(env)

@@ -44,6 +44,7 @@ def test_the_highest_order_stays_accurate():
     np.testing.assert_allclose(Fourier(LINE, 1000).dense(x), expected, atol=1e-9)
 
 
+@pytest.mark.usefixtures("in_python")
 def test_scaled_steps_divide_alpha_by_the_length_of_c():
     agent = TDPrediction("SquareWave-v0", 0.1, features=Fourier(LINE, 3, scaled_steps=True))
     weights, c = np.zeros(4), np.arange(4)
@@ -104,6 +105,7 @@ def test_the_walks_tiles_are_200_states_wide_and_offset_by_4(n_tilings):
         assert (tiles([state]) == 6 * tilings + (state - 1 + 4 * tilings) // 200).all()
 
 
+@pytest.mark.slow
 def test_aggregated_td_nears_the_fixed_point_of_figure_9_2():
     groups = StateAggregation(Discrete(1000, start=1), 10)
     runs = TDPrediction("RandomWalk1000-v0", 0.002, features=groups).learn_seeds(range(8), 10**6)

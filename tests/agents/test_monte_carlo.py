@@ -48,6 +48,7 @@ def random_episodes(n):
 )
 @pytest.mark.parametrize("agent", [MonteCarloPrediction, MonteCarloControl])
 @pytest.mark.parametrize("terminated", [True, False])
+@pytest.mark.usefixtures("in_python")
 def test_which_visits_count_and_that_nothing_bootstraps(agent, options, value, terminated):
     agent = agent(Script(), gamma=1, **options)
     agent.weights[1] = 100
@@ -108,6 +109,7 @@ def test_off_policy_control_learns_from_greedy_tails_as_they_stand_after_each_up
     assert agent.q_values[:2].tolist() == [[(3 * 8 + 4) / 4, 0, 0], [0, -1, 8]]
 
 
+@pytest.mark.usefixtures("in_python")
 def test_gradient_monte_carlo_by_hand():
     features = FeatureMatrix([[1, 0], [1, 2], [0, 0]])
     for agent in (MonteCarloPrediction, DutchMonteCarlo):
@@ -145,6 +147,7 @@ def test_one_hot_features_equal_the_table(options):
         (DutchMonteCarlo, {"learning_rate": 0.0002}),
     ],
 )
+@pytest.mark.slow
 def test_prediction_approaches_the_exact_values(agent, options):
     runs = agent("RandomWalk5-v0", **options).learn_seeds(range(5), total_episodes=50_000)
     np.testing.assert_allclose(runs.weights[:, 1:6], [np.arange(1, 6) / 6] * 5, atol=0.03)
@@ -196,6 +199,7 @@ def test_a_copy_leaves_out_the_unused_memory():
     assert len(pickle.dumps(agent)) < 20_000
 
 
+@pytest.mark.slow
 def test_gradient_monte_carlo_learns_the_time_to_go_under_a_function():
     def with_the_motion(observation):
         return 2 * (observation[1] >= 0)

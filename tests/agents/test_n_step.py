@@ -244,6 +244,7 @@ def test_figure_7_2_puts_four_steps_first():
 
 
 @pytest.mark.parametrize("variates", [False, True])
+@pytest.mark.slow
 def test_off_policy_prediction_approaches_the_exact_values(variates):
     env, target = gym.make("RandomWalk5-v0", steered=True), [[0.3, 0.7]] * 7
     policies = {"target_policy": target, "behaviour_policy": [[0.5, 0.5]] * 7}
@@ -258,6 +259,7 @@ def rental():
 
 
 @pytest.mark.parametrize("agent", [Sarsa, ExpectedSarsa, TreeBackup, QSigma, QLearning])
+@pytest.mark.slow
 def test_a_greedy_target_approaches_the_optimal_action_values(agent):
     env, steps = rental(), 500_000
     options = {} if agent is QLearning else {"target_policy": EpsilonGreedy(0)}

@@ -141,6 +141,7 @@ def test_actions_are_drawn_by_the_probabilities():
 
 
 @pytest.mark.parametrize("options", [{}, {"baseline": True}, {"policy": "bernoulli"}], ids=str)
+@pytest.mark.slow
 def test_reinforce_nears_the_best_chance_of_right_on_the_short_corridor(options):
     start = [-2.94] if "policy" in options else [1.47, -1.47]
     agent = Reinforce("ShortCorridor-v0", initial_preferences=start, **options)
@@ -177,6 +178,7 @@ def test_the_continuing_forms_near_the_best_average_reward(kind, seed):
 
 
 @pytest.mark.parametrize("baseline", [False, True])
+@pytest.mark.slow
 def test_a_long_first_episode_does_not_trap_reinforce_by_default(baseline):
     runs = Reinforce("BookCliffWalking-v0", baseline=baseline).learn_seeds(range(5), 1_000_000)
     assert runs.num_episodes.min() > 50

@@ -67,6 +67,7 @@ def test_w_to_2w_can_be_recorded_for_long_and_stops_before_overflow():
     assert np.isfinite(np.square(agent.weights)).all()
 
 
+@pytest.mark.slow
 def test_bairds_weights_grow_as_in_figure_11_2_and_far_beyond():
     agent, record = counterexample("Baird-v0", 0.01), []
     assert 250 < np.median(agent.learn_seeds(range(50), 1000).weights[:, -1]) < 420
@@ -189,6 +190,7 @@ def rental():
 
 
 @pytest.mark.parametrize("agent", [DoubleQLearning, DoubleSarsa, DoubleExpectedSarsa])
+@pytest.mark.slow
 def test_the_double_rules_approach_the_exact_action_values(agent):
     env, steps = rental(), 10**6
     legal = env.unwrapped.model.legal

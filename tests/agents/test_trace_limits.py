@@ -20,6 +20,8 @@ from rl_agents import (
     solve,
 )
 
+pytestmark = pytest.mark.slow
+
 SEEDS, STEPS = range(4), 2_000_000
 FALLING = Exponential(0.02, 0.00001, STEPS)
 
@@ -60,7 +62,6 @@ def assert_reaches(agent, expected, tolerance, steps=STEPS):
         ),
     ],
 )
-@pytest.mark.slow
 def test_linear_rules_reach_their_fixed_points(name, policies, options):
     limit = LinearAnalysis(task(), X, **policies).td_fixed_point(
         emphatic=name == "EmphaticTD", **options
@@ -115,7 +116,6 @@ def test_examples_11_2_and_11_3(env_id, naive, expected):
         *((name, OFF_POLICY) for name in ("ExpectedSarsaLambda", "TreeBackupLambda", "GQLambda")),
     ],
 )
-@pytest.mark.slow
 def test_control_rules_find_a_fixed_policys_action_values(name, options):
     moves = np.einsum("sa,ast->st", TARGET, MOVES)
     values = np.linalg.solve(np.eye(5) - GAMMA * moves, (TARGET * REWARDS).sum(axis=1))
@@ -161,7 +161,6 @@ def test_accumulating_traces_that_blow_up_are_reported():
 
 
 @pytest.mark.parametrize("agent", [EmphaticTD, ResidualGradient])
-@pytest.mark.slow
 def test_default_rates_are_stable_on_long_undiscounted_episodes(agent):
     cliff = gym.make("BookCliffWalking-v0", max_episode_steps=2000)
     runs = agent(cliff).learn_seeds(SEEDS, STEPS, log_episodes=False)

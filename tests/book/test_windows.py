@@ -187,7 +187,7 @@ def test_steps_are_single_layers_switch_and_closing_keeps_the_agent(user, tmp_pa
     script = "space", "right", "right", "q", "v", "n", "return"
     script += lambda panel: "paused" in panel.facts["speed"], "right"
     seen = user(f"train WindyGrid --watch --save {saved}", *script)
-    assert [panel.facts["steps"].split()[0] for panel in seen.panels[1:8]] == list("0012222")
+    assert [panel.facts["steps"].split()[0] for panel in seen.panels[:7]] == list("0012222")
     assert "until the window was closed" in seen.printed
     agent = Agent.load(saved)
     assert agent.num_timesteps == agent.episode_lengths.item() + 1

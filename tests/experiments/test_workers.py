@@ -66,6 +66,7 @@ def test_a_backend_without_generators(expected):
         assert study() == expected
 
 
+@pytest.mark.slow
 def test_a_dask_cluster(expected):
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     # Without an address of its own, the scheduler's status server listens on every interface.
