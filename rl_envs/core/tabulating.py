@@ -115,6 +115,7 @@ class _Found:
 
     def __init__(self, listed: Iterable[Hashable] | None, limit: int) -> None:
         self.labels = [] if listed is None else _in_order("states", listed, limit)
+        States(self.labels)  # refuses labels that repeat or cannot be hashed
         self.numbers = {label: i for i, label in enumerate(self.labels)}
         self._is_open, self._limit = listed is None, limit
         if len(self.labels) > limit:
@@ -151,11 +152,7 @@ class _Listing:
                     self.rows.append(-1)
                     continue
                 given = outcomes(state, action)
-                ways = (
-                    list(islice(given, MAX_BRANCHES + 1))
-                    if isinstance(given, Iterable)
-                    else [given]
-                )
+                ways = list(islice(given, MAX_BRANCHES + 1)) if np.iterable(given) else [given]
             except Exception as error:
                 error.add_note(f"This came from the rules, for {_place(state, action)}.")
                 raise
@@ -208,7 +205,7 @@ def _actions(actions: Any) -> list[Any]:
 
 def _in_order(name: str, labels: Any, limit: int) -> list[Any]:
     """Up to one more than `limit`. A set's order, and so the indices, would differ between runs."""
-    if isinstance(labels, (str, set, frozenset)) or not isinstance(labels, Iterable):
+    if isinstance(labels, (str, set, frozenset)) or not np.iterable(labels):
         raise TypeError(f"{name} must be a list of labels, not {labels!r}")
     return list(islice(labels, limit + 1))
 
@@ -216,7 +213,7 @@ def _in_order(name: str, labels: Any, limit: int) -> list[Any]:
 def _labels(given: Any) -> list[Any]:
     if isinstance(given, frozenset):
         return [given]
-    labels = list(given) if isinstance(given, _SEVERAL) else [given]
+    labels = checks.listed("the states", given) if isinstance(given, _SEVERAL) else [given]
     for label in labels:
         if not isinstance(label, Hashable):
             raise TypeError(f"a state must be hashable, such as a tuple, not {label!r}")

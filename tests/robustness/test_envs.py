@@ -90,7 +90,7 @@ def test_any_part_of_a_nested_keyword(env_id, name, value):
     for _ in range(80):
         given = spoiled(value, rng)
         if name in ("rewards", "teleports", "passages"):
-            given = attempt(dict, given, naming=[""])
+            given = attempt(lambda pairs: dict((key, x) for key, x in pairs), given, naming=[""])  # noqa: C402
         if env := attempt(problem, naming=[name], **{name: given}):
             assert_works(env)
 

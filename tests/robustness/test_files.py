@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import agents.released  # noqa: F401 (it defines the subclasses that some files hold)
 import pytest
 from robustness.odd import result_or_clear_error, some_inputs
 
@@ -39,6 +40,7 @@ def test_a_killed_save_leaves_the_old_file(tmp_path):
 def test_any_entry_of_a_header(path, tmp_path):
     contents, arrays = archive.read(path)
     sections = {title: part for title, part in contents.items() if isinstance(part, dict)}
+    del sections["attributes"]  # a subclass's own, which only its code can judge
     places = [(title, name) for title, part in sections.items() for name in part]
     for (title, name), value in some_inputs(places, 8, PLAIN):
         edited = contents | {title: sections[title] | {name: value}}
