@@ -33,8 +33,9 @@ from rl_agents.core.compiling.caching import kernel
 from rl_agents.core.compiling.diagnosis import explain
 from rl_agents.core.compiling.hints import rarely
 from rl_agents.core.compiling.inlining import InlinedCompiler
+from rl_agents.core.compiling.members import Layout
 from rl_agents.core.compiling.memory import FieldArray, load, store
-from rl_agents.core.compiling.structs import Layout, is_library
+from rl_agents.core.compiling.structs import is_library
 
 _NUMBERS = {"q": types.int64, "d": types.float64, "?": types.boolean, "Q": types.uint64}
 _WORD = ir.IntType(64)

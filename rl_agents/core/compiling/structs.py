@@ -6,9 +6,7 @@ plain method; `struct.call(name)` runs it, and all that it calls, as one Numba k
 subclass overrides such a method without the mark, the same call runs in Python instead.
 """
 
-import ctypes
 import inspect
-import sys
 from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -18,7 +16,6 @@ from typing import (
     Annotated,
     Any,
     ClassVar,
-    NamedTuple,
     NewType,
     Self,
     get_origin,
@@ -28,6 +25,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_agents.core.compiling import inference
+from rl_agents.core.compiling.members import (
+    LIBRARY,
+    MAX_DIMENSIONS,
+    Block,
+    Field,
+    Inferred,
+    Layout,
+    Number,
+    Reference,
+)
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -36,12 +43,8 @@ Unsigned = NewType("Unsigned", int)
 # An int or a bool that is set once and compiled in. Each value costs a compilation.
 Fixed = Annotated[int, "fixed"]
 
-MAX_DIMENSIONS = 3
-_LIBRARY = "rl_agents."
 _CODES: dict[Any, str] = {int: "q", float: "d", bool: "?", Unsigned: "Q"}
 _CODES |= {kind.__name__: code for kind, code in _CODES.items()}  # annotations left as text
-
-_CFunction: Any = ctypes.CFUNCTYPE(None).__mro__[1]
 
 
 def compiled[Function: Callable[..., Any]](method: Function) -> Function:
@@ -58,98 +61,6 @@ def compiled[Function: Callable[..., Any]](method: Function) -> Function:
     return marked
 
 
-class Field(NamedTuple):
-    """An attribute as compiled code sees it."""
-
-    name: str
-    word: int  # its place in the struct's memory
-    # A number's format code, a Fixed's value, (dtype, dimensions), a C prototype or a Layout.
-    kind: Any
-
-
-class Layout(NamedTuple):
-    """All that compiled code depends on. Structs with equal layouts share their kernels."""
-
-    methods: type
-    fields: tuple[Field, ...]
-
-
-class _Number:
-    def __init__(self, name: str, word: int, code: str) -> None:
-        self.name, self.word, self.code = name, word, code
-        self.index, self.field = word * 8 if code == "?" else word, Field(name, word, code)
-
-    def __get__(self, struct: Any, owner: type | None = None) -> Any:
-        return self if struct is None else struct._views[self.code][self.index]
-
-    def __set__(self, struct: Any, value: Any) -> None:
-        try:
-            struct._views[self.code][self.index] = value
-        except (TypeError, ValueError) as error:
-            kind = "a float" if self.code == "d" else "an int of 64 bits"
-            raise type(error)(f"{self.name} must be {kind}, not {value!r:.80}") from None
-
-
-class _Reference:
-    """Has no `__get__`, so reading costs nothing: Python finds the value in the `__dict__`."""
-
-    def __init__(self, name: str, word: int, is_fixed: bool, is_ours: bool = False) -> None:
-        self.name, self.word, self.is_fixed, self.is_ours = name, word, is_fixed, is_ours
-        self.kind: Callable[[Any], Any] = (lambda value: value) if is_fixed else _kind
-
-    def __set__(self, struct: Any, value: Any) -> None:
-        old = struct._held.get(self.name)
-        if old is not None and self.is_ours and value is not old:
-            assigner = sys._getframe(1).f_globals.get("__name__", "")
-            if not assigner.startswith(_LIBRARY):
-                self._check_replacement(old, value)
-        if struct._layout and self.kind(value) != self.kind(old):
-            raise TypeError(
-                f"{self.name} is used by compiled code, so it must keep its type. A number that "
-                "may hold a fraction must start as a float, such as 0.0"
-            )
-        struct.__dict__[self.name] = struct._held[self.name] = value
-        words = _words(value)
-        struct._memory[self.word : self.word + len(words)] = words
-
-    def _check_replacement(self, old: Any, value: Any) -> None:
-        """Our kernels check no index, so only our own code, which keeps sizes in step, is free."""
-        if isinstance(old, Struct) or self.is_fixed:
-            raise TypeError(
-                f"{self.name} is the base's {type(old).__name__}, which its other parts are built "
-                "around: choose another name or, to copy what was learned, assign the weights"
-            )
-        if isinstance(old, np.ndarray) and not _is_like(value, old):
-            raise ValueError(
-                f"{self.name} must stay a contiguous {old.dtype} array of shape {old.shape}: "
-                f"write into it, as in {self.name}[:] = ..."
-            )
-
-
-class _Inferred(_Reference):
-    """An attribute of a user's class that has no annotation. Its value gives its type."""
-
-    def __init__(self, name: str, word: int) -> None:
-        super().__init__(name, word, False)
-        self.kind = lambda value: inference.number_code(value) or _kind(value)
-
-    def __get__(self, struct: Any, owner: type | None = None) -> Any:
-        if struct is None:
-            return self
-        if self.name not in vars(struct):
-            raise AttributeError(f"{type(struct).__name__} has no attribute {self.name!r}")
-        code = inference.number_code(value := vars(struct)[self.name])
-        return struct._views[code][self.word * 8 if code == "?" else self.word] if code else value
-
-    def __set__(self, struct: Any, value: Any) -> None:
-        code = inference.number_code(value)
-        if struct._layout and code == "q" and self.kind(vars(struct).get(self.name)) == "d":
-            code, value = "d", float(value)
-        super().__set__(struct, value)
-        if code:
-            struct._views[code][self.word * 8 if code == "?" else self.word] = value
-
-
 if TYPE_CHECKING:
     fallback = property
 else:
@@ -164,7 +75,7 @@ else:
             return self if struct is None else self.getter(struct)
 
 
-class Struct:
+class Struct(Block):
     """Annotate numbers as `int`, `float` or `bool`; arrays and other structs as what they are.
 
     A user's subclass may leave the annotations out.
@@ -173,10 +84,12 @@ class Struct:
     # What changes as an agent learns, and so goes into a saved file. Subclasses add to it.
     saved: ClassVar[list[str]] = []
 
-    _members: ClassVar[dict[str, _Number | _Reference]] = {}
+    _members: ClassVar[dict[str, Number | Reference]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
     _n_words: ClassVar[int] = 1
     _MACHINERY: ClassVar = ("_memory", "_views", "_address", "_kernels", "_layout", "_held")
+    if TYPE_CHECKING:  # else it would be a member
+        _kernels: dict[str, Callable[..., Any]]
 
     def __init_subclass__(cls) -> None:
         own = _annotations(cls)
@@ -201,40 +114,32 @@ class Struct:
             found = getattr(cls, name, None)
             is_code = callable(found) or type(found) is property
             if is_free and not is_code and name not in cls._members:
-                if name in constants and not isinstance(found, _Inferred):
+                if name in constants and not isinstance(found, Inferred):
                     cls._defaults = cls._defaults | {name: found}
-                elif found is not None and not isinstance(found, _Inferred | fallback):
+                elif found is not None and not isinstance(found, Inferred | fallback):
                     continue  # some other value of the class's, which compiled code cannot use
-                cls._members[name] = _Inferred(name, cls._n_words)
+                cls._members[name] = Inferred(name, cls._n_words)
                 cls._n_words += 1 + MAX_DIMENSIONS
                 setattr(cls, name, cls._members[name])
 
     @classmethod
     def _add_member(cls, name: str, annotation: Any, is_ours: bool) -> None:
         word, code, is_fixed = cls._n_words, _CODES.get(annotation), annotation == Fixed
-        member = _Number(name, word, code) if code else _Reference(name, word, is_fixed, is_ours)
+        member = Number(name, word, code) if code else Reference(name, word, is_fixed, is_ours)
         cls._members[name] = member
         cls._n_words += 1 if code else 1 + MAX_DIMENSIONS
         setattr(cls, name, member)
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         self = super().__new__(cls)
-        self._allocate()
+        self._allocate(cls._n_words)
+        self._kernels = {}
         for name, value in cls._defaults.items():
             setattr(self, name, value)
         return self
 
-    def _allocate(self) -> None:
-        self._memory = (ctypes.c_int64 * self._n_words)()
-        cast: Any = memoryview(self._memory).cast("B").cast
-        self._views = {"q": cast("q"), "d": cast("d"), "?": cast("?"), "Q": cast("Q")}
-        self._address = ctypes.addressof(self._memory)
-        self._kernels: dict[str, Callable[..., Any]] = {}
-        self._layout: Layout | None = None
-        self._held: dict[str, Any] = {}  # NumPy refuses to `resize` an array that is held twice
-
     def __getstate__(self) -> dict[str, Any]:
-        numbers = {n: getattr(self, n) for n, m in self._members.items() if type(m) is _Number}
+        numbers = {n: getattr(self, n) for n, m in self._members.items() if type(m) is Number}
         return {n: getattr(self, n) for n in vars(self) if n not in self._MACHINERY} | numbers
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -261,7 +166,7 @@ class Struct:
         if self._layout is None and (methods := _methods_class(cls)):
             fields = []
             for name, member in self._members.items():
-                if isinstance(member, _Number):
+                if isinstance(member, Number):
                     fields.append(member.field)
                 elif (kind := member.kind(value := self._held.get(name))) is not None:
                     fields.append(Field(name, member.word, kind))
@@ -304,7 +209,7 @@ class Struct:
 
 
 def is_library(definition: Any) -> bool:
-    return definition.__module__.startswith(_LIBRARY)
+    return definition.__module__.startswith(LIBRARY)
 
 
 def _annotations(cls: type) -> dict[str, Any]:
@@ -328,34 +233,3 @@ def _methods_class(cls: Any) -> type | None:
         return None
     ours = next(base for base in cls.__mro__ if is_library(base))
     return ours if all(getattr(cls, n) is getattr(ours, n, None) for n in names) else cls
-
-
-def _is_plain_array(value: Any) -> bool:
-    return (
-        isinstance(value, np.ndarray)
-        and value.dtype.kind in "biuf"
-        and value.flags.c_contiguous
-        and 1 <= value.ndim <= MAX_DIMENSIONS
-    )
-
-
-def _is_like(value: Any, array: NDArray[Any]) -> bool:
-    return _kind(value) == _kind(array) and np.shape(value) == array.shape
-
-
-def _kind(value: Any) -> Any:
-    if isinstance(value, Struct):
-        return value.layout()
-    if _is_plain_array(value):
-        return value.dtype, value.ndim
-    return type(value) if isinstance(value, _CFunction) else None
-
-
-def _words(value: Any) -> tuple[int, ...]:
-    if isinstance(value, Struct):
-        return (value._address,)
-    if _is_plain_array(value):
-        return value.ctypes.data, *value.shape
-    if isinstance(value, _CFunction):
-        return (ctypes.c_size_t.from_address(ctypes.addressof(value)).value,)
-    return ()

@@ -8,7 +8,8 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from rl_agents.core import observations
-from rl_agents.core.compiling.structs import MAX_DIMENSIONS, Struct, compiled
+from rl_agents.core.compiling.members import MAX_DIMENSIONS
+from rl_agents.core.compiling.structs import Struct, compiled
 from rl_agents.core.learner import NONE
 from rl_agents.core.observations import Numbers, Space
 from rl_agents.core.signatures import signature
