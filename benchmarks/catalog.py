@@ -1,7 +1,6 @@
 """Every id: making it, stepping one and many, and making it ten times as large."""
 
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from benchmarks.stepping import step_rate
-from benchmarks.timing import Row, best_seconds, rate_row
+from benchmarks.timing import Row, best_seconds, rate_row, with_peak
 from benchmarks.vectors import vector_rate
 from rl_envs import CATALOG
 from rl_envs.problems import tracks
@@ -92,10 +91,7 @@ def _seconds(function: Callable[[], object]) -> float:
 
 def _peak(make: Callable[[], gym.Env[Any, Any]]) -> tuple[int, int]:
     """Peak bytes, and the outcomes of the model if there is one."""
-    tracemalloc.start()
-    model = getattr(make().unwrapped, "model", None)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    model, peak = with_peak(lambda: getattr(make().unwrapped, "model", None))
     return peak, 0 if model is None else np.size(model.next_states)
 
 

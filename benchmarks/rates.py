@@ -1,7 +1,6 @@
 """Times any agent on a problem, and weighs it, beside Q-learning."""
 
 import time
-import tracemalloc
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ import gymnasium as gym
 
 import rl_agents
 import rl_envs
-from benchmarks.timing import Row, per_second
+from benchmarks.timing import Row, per_second, with_peak
 
 gym.register_envs(rl_envs)
 
@@ -80,10 +79,7 @@ def cost(timed: Timed, on: Problem) -> Cost:
         n_steps *= 4
     n_steps *= max(1, round(_RUN_SECONDS / taken))
     rate = n_steps / min(seconds(n_steps), seconds(n_steps))
-    tracemalloc.start()
-    make().learn(max(1, n_steps // 8))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    _, peak = with_peak(lambda: make().learn(max(1, n_steps // 8)))
     return Cost(rate, peak)
 
 

@@ -1,7 +1,6 @@
 """`solve` beside QuantEcon's modified policy iteration, both to within 1e-6 of the optimum."""
 
 import math
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -12,7 +11,7 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import Row, best_seconds
+from benchmarks.timing import Row, best_seconds, with_peak
 from rl_agents.exact import solve
 from rl_envs import FiniteEnv
 
@@ -77,10 +76,7 @@ def rows() -> Iterator[Row]:
 def _peak_bytes(env: FiniteEnv, gamma: float) -> float:
     """Beyond the model, per transition."""
     solve(slippery_grid(30), gamma, TOL)  # compiles
-    tracemalloc.start()
-    solve(env, gamma, TOL)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    _, peak = with_peak(lambda: solve(env, gamma, TOL))
     return peak / len(env.model.next_states)
 
 

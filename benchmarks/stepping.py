@@ -1,7 +1,6 @@
 """Making and stepping envs through their public APIs, beside the peers' twins."""
 
 import copy
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,7 +9,7 @@ import numpy as np
 import pettingzoo
 
 import rl_envs
-from benchmarks.timing import Row, best_seconds, rate_row
+from benchmarks.timing import Row, best_seconds, rate_row, with_peak
 
 gym.register_envs(rl_envs)
 
@@ -90,8 +89,5 @@ def _map_cost(side: int) -> tuple[float, int, int]:
     layout = ["S".ljust(side, "."), *["." * side] * (side - 2), "G".rjust(side, ".")]
     make = partial(gym.make, "GridWorld-v0", layout=layout)
     seconds = best_seconds(make, repeats=2)
-    tracemalloc.start()
-    n_outcomes = len(make().unwrapped.model.next_states)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    n_outcomes, peak = with_peak(lambda: len(make().unwrapped.model.next_states))
     return seconds, peak, n_outcomes

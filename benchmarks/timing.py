@@ -1,6 +1,7 @@
 """What every benchmark shares: the clock and the shape of a result."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -27,6 +28,14 @@ def best_seconds(function: Callable[[], object], repeats: int = 5) -> float:
         function()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def with_peak[T](function: Callable[[], T]) -> tuple[T, int]:
+    """Its result, and the most bytes that it had allocated at once."""
+    tracemalloc.start()
+    result, peak = function(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return result, peak
 
 
 def per_second(rate: float) -> str:

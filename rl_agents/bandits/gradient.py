@@ -64,9 +64,8 @@ class GradientBandit(StochasticAgent):
             raise ValueError("average_reward_rate= is the step size of a baseline, so it needs one")
         self.beta = make_step_size(average_reward_rate, self.encoder, 1, "average_reward_rate")
         if not isinstance(initial_values, Uniform):
-            is_table = checks.as_array("initial_values", initial_values).ndim
-            shape = self.encoder.masks.shape if is_table else ()
-            initial_values = checks.array("initial_values", initial_values, shape)
+            shape = self.encoder.masks.shape
+            initial_values = checks.number_or_array("initial_values", initial_values, shape)
         self.h = Softmax(self.encoder, initial_values, self.rng)
         self._note_scale(self.h.weights)
         self.baselines = np.zeros(self.encoder.n_features)

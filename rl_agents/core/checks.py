@@ -65,10 +65,15 @@ def listed(name: str, values: Any, most: int = MAX_NUMBERS) -> list[Any]:
     return items
 
 
-def as_array(name: str, values: Any) -> NDArray[Any]:
-    """Of any shape and type. It is not copied."""
+def refuse_huge(name: str, values: Any) -> None:
+    """Before a copy is made of what may be only a view or a range."""
     if (values.size if isinstance(values, np.ndarray) else length_hint(values)) > MAX_NUMBERS:
         raise ValueError(f"{name} has more than the limit of {MAX_NUMBERS:,} entries")
+
+
+def as_array(name: str, values: Any) -> NDArray[Any]:
+    """Of any shape and type. It is not copied."""
+    refuse_huge(name, values)
     try:
         return np.asarray(values)
     except ValueError:
@@ -84,3 +89,9 @@ def array(name: str, values: Any, shape: tuple[int, ...]) -> NDArray[np.float64]
     if not np.isfinite(given).all():
         raise ValueError(f"{name} must be finite")
     return given.astype(float)
+
+
+def number_or_array(name: str, values: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    """A number keeps the shape ()."""
+    given = as_array(name, values)
+    return array(name, given, shape if given.ndim else ())

@@ -33,8 +33,6 @@ def leaves(space: Space) -> Iterator[Any]:
 
 def bounds(space: Space) -> tuple[Numbers, Numbers]:
     """The least and the greatest value of each number of an observation."""
-    if isinstance(space, spaces.Discrete):  # the usual case, which a study meets for each setting
-        return np.array([space.start], np.int64), np.array([space.start + (space.n - 1)], np.int64)
 
     def ends(leaf: Any) -> tuple[Any, Any]:
         if isinstance(leaf, spaces.Box):
@@ -50,8 +48,7 @@ def bounds(space: Space) -> tuple[Numbers, Numbers]:
 
 
 def is_finite(space: Space) -> bool:
-    is_discrete = isinstance(space, spaces.Discrete)
-    return is_discrete or not any(isinstance(leaf, spaces.Box) for leaf in leaves(space))
+    return not any(isinstance(leaf, spaces.Box) for leaf in leaves(space))
 
 
 def flatten(space: Space, observation: Any) -> Numbers:

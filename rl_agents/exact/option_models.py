@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
-from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from rl_agents.exact.equations import Equations
 from rl_agents.exact.graph import Graph
 from rl_agents.exact.mdp import MAX_NUMBERS, Flags, Floats, Mdp, name_states, states_of
 from rl_agents.exact.optimum import chain_values
-from rl_agents.exact.options import Option
+from rl_agents.exact.options import Option, check_list
 from rl_agents.exact.policies import policy_chain, read_policy
 from rl_agents.exact.problem import Problem, read_problem
 
@@ -51,8 +50,7 @@ def with_options(problem: Problem, options: Sequence[Option | int] | None, gamma
     """
     if options is None:
         return problem
-    if not (isinstance(options, Sequence | np.ndarray) and length_hint(options)):
-        raise ValueError(f"options must be a list of options or actions, not {options!r:.80}")
+    check_list(options)
     n, terminal = problem.mdp.n_states, np.append(problem.mdp.terminal, True)
     earned, endings, available = zip(*(_model(problem, o, gamma) for o in options), strict=True)
     rewards, allowed = (np.pad(np.column_stack(x), ((0, 1), (0, 0))) for x in (earned, available))

@@ -1,7 +1,8 @@
 """Options: ways of acting that last for more than one step (section 17.2)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,11 @@ class Option:
         if not np.isin(flags, (0, 1)).all():
             raise ValueError("an option's initiation must be True or False in each state")
         return flags.astype(bool)
+
+
+def check_list(options: Any) -> None:
+    if not (isinstance(options, Sequence | np.ndarray) and length_hint(options)):
+        raise ValueError(f"options must be a list of options or actions, not {options!r:.80}")
 
 
 def _tabulate(name: str, given: Any, observations: NDArray[np.integer]) -> NDArray[np.float64]:

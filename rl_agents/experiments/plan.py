@@ -71,7 +71,7 @@ def _points(at: Any, last: int, by: str) -> Integers:
             f"recording is limited to {MAX_POINTS:,} points: choose some with at=, or pass average="
         )
     else:
-        at = checks.as_array("at", at) if isinstance(at, np.ndarray) else at
+        checks.refuse_huge("at", at)
         given = checks.as_array("at", checks.listed("at", at, MAX_POINTS))
     if given.ndim != 1 or not given.size or given.dtype.kind not in "iuf":
         raise TypeError(f"at must be one or more {by} numbers")

@@ -44,9 +44,7 @@ class RadialBasis(ScaledFeatures):
             points *= np.isfinite(self.widths)
         self.points = np.ascontiguousarray(points.T)
         given = 0.6 / max(across - 1, 1) if width is None else width
-        sigmas = checks.array(
-            "width", given, (self.n_features,) if checks.as_array("width", given).ndim else ()
-        )
+        sigmas = checks.number_or_array("width", given, (self.n_features,))
         for extreme in sigmas.min(), sigmas.max():
             checks.number("width", float(extreme), 1e-9, 1e9)
         self.width = sigmas if sigmas.ndim else float(sigmas)

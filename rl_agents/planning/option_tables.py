@@ -1,9 +1,7 @@
 """Options as tables over an env's observations."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +13,7 @@ from rl_agents.core.parts.encoders import MAX_WEIGHTS, Rows
 from rl_agents.core.parts.given import as_probabilities, ask, known_states
 from rl_agents.core.storage.plain import Setting
 from rl_agents.exact.mdp import name_states
-from rl_agents.exact.options import Option
+from rl_agents.exact.options import Option, check_list
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +32,7 @@ class OptionTables(Setting):
             if shapes != ((*pairs, n_actions), pairs, pairs):
                 raise ValueError("the options' tables do not fit the env")
             return options
-        if not (isinstance(options, Sequence | np.ndarray) and length_hint(options)):
-            raise ValueError(f"options must be a list of options or actions, not {options!r:.80}")
+        check_list(options)
         checks.count("the number of options", len(options), 1, MAX_WEIGHTS // rows.masks.size)
         masks, live = known_states(env, rows)
         parts = zip(*(_tabulate(option, env, rows, masks, live) for option in options), strict=True)

@@ -39,9 +39,7 @@ class Gaussian(Parameterized):
         checks.count(
             "the policy's number of weights", 2 * size * encoder.n_features, 1, MAX_WEIGHTS
         )
-        std = checks.array(
-            "initial_std", initial_std, space.shape if np.iterable(initial_std) else ()
-        )
+        std = checks.number_or_array("initial_std", initial_std, space.shape)
         for extreme in std.min(), std.max():
             checks.number("initial_std", float(extreme), 1e-30, 1e30)
         self.space, self.initial_std = space, np.full(space.shape, std).ravel()

@@ -31,7 +31,7 @@ class Parameterized(Weights):
         if checks.as_array(name, initial).ndim == 2:
             initial = checks.array(name, initial, shape)
         elif not isinstance(initial, Uniform):
-            row = checks.array(name, initial, shape[1:] if np.ndim(initial) else ())
+            row = checks.number_or_array(name, initial, shape[1:])
             shares = encoder.squared_norm if encoder.is_binary else 1
             initial = np.broadcast_to(row / shares, shape) if row.any() else 0
         self.slopes = np.zeros(n_outputs)

@@ -9,18 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+def numbered(labels: Sequence[Hashable]) -> dict[Any, int]:
+    """The place of each label, which must differ from the others."""
+    try:
+        indices = {label: i for i, label in enumerate(labels)}
+    except TypeError as error:
+        raise TypeError(f"states must be hashable, such as tuples: {error}") from None
+    if len(indices) < len(labels):
+        twice = next(x for i, x in enumerate(labels) if indices[x] != i)
+        raise ValueError(f"two states have the label {twice!r}")
+    return indices
+
+
 class States(Sequence[Any]):
     """`states[i]` is the label of state `i`, and `states.index(label)` is the way back."""
 
     def __init__(self, labels: Iterable[Hashable]) -> None:
         self._labels = tuple(labels)
-        try:
-            self._indices = {label: i for i, label in enumerate(self._labels)}
-        except TypeError as error:
-            raise TypeError(f"states must be hashable, such as tuples: {error}") from None
-        if len(self._indices) < len(self._labels):
-            twice = next(x for i, x in enumerate(self._labels) if self._indices[x] != i)
-            raise ValueError(f"two states have the label {twice!r}")
+        self._indices = numbered(self._labels)
 
     def __len__(self) -> int:
         return len(self._labels)

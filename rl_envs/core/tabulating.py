@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rl_envs.core import building, checks
 from rl_envs.core.building import Outcome
 from rl_envs.core.model import MAX_OUTCOMES, FiniteModel
-from rl_envs.core.states import States
+from rl_envs.core.states import States, numbered
 
 MAX_STATES = 250_000  # by default: rules with no bound are then refused within seconds
 MAX_ACTIONS = 1_000_000
@@ -115,8 +115,7 @@ class _Found:
 
     def __init__(self, listed: Iterable[Hashable] | None, limit: int) -> None:
         self.labels = [] if listed is None else _in_order("states", listed, limit)
-        States(self.labels)  # refuses labels that repeat or cannot be hashed
-        self.numbers = {label: i for i, label in enumerate(self.labels)}
+        self.numbers = numbered(self.labels)
         self._is_open, self._limit = listed is None, limit
         if len(self.labels) > limit:
             raise ValueError(f"states lists more than max_states={limit:,}")

@@ -38,7 +38,7 @@ def as_probabilities(
 ) -> tuple[Floats, Flags]:
     """Actions or probabilities as (states, actions), and which rows are no distribution."""
     try:
-        checks.as_array("a policy", answers)
+        checks.refuse_huge("a policy", answers)
         given = np.array(answers, float)
     except TypeError, ValueError, OverflowError:
         raise TypeError(

@@ -21,7 +21,7 @@ def name_arguments(cls: type, values: tuple[Any, ...], keywords: dict[str, Any])
     given = dict(zip(_positional_names(cls), values[1:], strict=False)) | keywords
     for name, value in given.items():
         if isinstance(value, np.ndarray | range):
-            checks.as_array(name, value)
+            checks.refuse_huge(name, value)
     return {
         name: copy.deepcopy(value) if isinstance(value, np.ndarray | list) else value
         for name, value in given.items()
