@@ -193,7 +193,10 @@ def test_masks_and_recorded_actions_reach_our_update_through_one_that_names_neit
 
 
 def test_a_part_of_the_base_cannot_be_replaced_by_mistake():
-    with pytest.raises(TypeError, match=r"rng is the base's Rng.*choose another name"):
+    with pytest.raises(
+        TypeError,
+        match="rng is the base's Rng, which its other parts are built around: choose another name",
+    ):
         MyQ("WindyGrid-v0").rng = np.random.default_rng()
 
 

@@ -30,6 +30,7 @@ _LENGTHS = {
     *("total_timesteps", "total_episodes", "n_eval_episodes", "n_episodes", "max_episode_steps"),
     *("steps", "episodes"),
 }
+_REFUSALS = TypeError, ValueError, rl.DivergenceError
 # Python's own words for a misfit argument, and for an array in place of a flag or a name.
 _PLAIN = "keyword argument", "positional argument", "truth value of an"
 
@@ -61,6 +62,8 @@ def result_or_clear_error(name, value):
 def _is_clear(error):
     if isinstance(error, gym.error.Error) or type(error).__module__.startswith(pettingzoo.__name__):
         return True  # an id that is not registered
+    if not (isinstance(error, _REFUSALS) or "is not above" in str(error)):  # a reward_threshold
+        return False
     last = error.__traceback__
     while last.tb_next:
         last = last.tb_next
