@@ -145,9 +145,11 @@ class Canvas:
         """Stretch a (rows, columns, 3) array over the box."""
         left, top, width, height = (max(1, round(side)) for side in box)
         image = pygame.image.frombuffer(colours.tobytes(), colours.shape[1::-1], "RGB")
-        shrinks = width < image.get_width() or height < image.get_height()
-        scale = pygame.transform.smoothscale if shrinks else pygame.transform.scale
-        self._surface.blit(scale(image, (width, height)), (left, top))
+        # Only a side that shrinks is smoothed, so that cells keep their edges along the other.
+        shrunk = min(width, image.get_width()), min(height, image.get_height())
+        if shrunk != image.get_size():
+            image = pygame.transform.smoothscale(image, shrunk)
+        self._surface.blit(pygame.transform.scale(image, (width, height)), (left, top))
 
 
 def _placed_sprite(
